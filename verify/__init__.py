@@ -1,0 +1,1 @@
+"""An exact checker for derivations in online learning and zero-sum games."""

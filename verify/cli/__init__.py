@@ -1,0 +1,14 @@
+"""The `verify` command. Each subcommand is one module, which imports its machinery only when it runs."""
+
+import typer
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback()
+def describe() -> None:
+    """Check the mathematics of online learning and zero-sum games, exactly."""
+
+
+def main() -> None:
+    app(prog_name="verify")
