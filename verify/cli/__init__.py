@@ -2,12 +2,18 @@
 
 import typer
 
+from verify.cli import play
+
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 @app.callback()
 def describe() -> None:
     """Check the mathematics of online learning and zero-sum games, exactly."""
+
+
+app.command()(play.play)
+app.command()(play.minimax)
 
 
 def main() -> None:
