@@ -2,7 +2,7 @@
 
 import typer
 
-from verify.cli import play
+from verify.cli import play, solve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -14,6 +14,10 @@ def describe() -> None:
 
 app.command()(play.play)
 app.command()(play.minimax)
+app.command()(solve.solve)
+app.command()(solve.series)
+app.command()(solve.parallel)
+app.command()(solve.network)
 
 
 def main() -> None:

@@ -28,6 +28,9 @@ class IntegerGame(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return len(self.entries), len(self.entries[0])
 
+    def bit_length(self) -> int:
+        return max(max(map(max, self.entries)), -min(map(min, self.entries)), *self.scales).bit_length()
+
     def part(self, rows: Sequence[int], columns: Sequence[int]) -> "IntegerGame":
         entries = [list(map(self.entries[i].__getitem__, columns)) for i in rows]
         return IntegerGame(entries, [self.scales[i] for i in rows])

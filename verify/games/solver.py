@@ -9,6 +9,11 @@ from verify.games.game import Payoffs, Solution, exact_rows
 from verify.games.structure import diagonal_blocks, parallel_shares, saddle_point
 from verify.games.tableau import Tableau
 
+# Exact pivots touch about this many entries in the time that HiGHS and FLINT need to get going, imports aside.
+_PIVOT_WORK = 16**3
+# Entries grow with each pivot, and past this length their cost grows with its square.
+_CHEAP_BITS = 1000
+
 
 def solve(payoffs: Payoffs, *, row_minimises: bool = False) -> Solution:
     """The exact value of a zero-sum game and an optimal strategy for each player.
@@ -43,9 +48,20 @@ def _candidates(game: IntegerGame) -> Iterator[Odds]:
     blocks = diagonal_blocks(game)
     if len(blocks) > 1:
         yield _join_blocks(game, blocks)
+    if not _is_small(game):
+        from verify.games.refinement import guided_candidates
+
+        yield from guided_candidates(game)
     tableau = Tableau.start(game)
     tableau.optimise()
     yield tableau.odds()
+
+
+def _is_small(game: IntegerGame) -> bool:
+    m, n = game.shape
+    pivots = min(m, n)
+    work = m * n * pivots
+    return work <= _PIVOT_WORK and work * (pivots * game.bit_length() // _CHEAP_BITS) ** 2 <= _PIVOT_WORK
 
 
 def _join_blocks(game: IntegerGame, blocks: list[tuple[list[int], list[int]]]) -> Odds:

@@ -5,7 +5,6 @@ With a constant added to make every payoff positive, the column player's problem
 """
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 from verify.games.certificate import IntegerGame, Odds
 
@@ -28,8 +27,6 @@ class Tableau:
         return cls([*rows, [-1] * n + [0]], list(range(n, n + m)), list(range(n)))
 
     def optimise(self) -> None:
-        """Pivot to an optimal basis from any basis, feasible or not."""
-        self._make_feasible()
         stalls = 0
         while True:
             costs = self.rows[-1]
@@ -48,16 +45,6 @@ class Tableau:
         dual = dict(zip(self.nonbasic, self.rows[-1], strict=False))
         return Odds([dual.get(n + i, 0) for i in range(m)], [primal.get(j, 0) for j in range(n)])
 
-    def _make_feasible(self) -> None:
-        """The dual simplex method under Bland's rule, on costs that are made feasible for it."""
-        self.rows.append([abs(cost) for cost in self.rows[-1]])
-        while negative := [i for i in range(len(self.basic)) if self.rows[i][-1] < 0]:
-            i = min(negative, key=self.basic.__getitem__)
-            row, costs = self.rows[i], self.rows[-1]
-            ratios = [(Fraction(costs[j], -row[j]), name, j) for j, name in enumerate(self.nonbasic) if row[j] < 0]
-            self._pivot(i, min(ratios)[-1])
-        self.rows.pop()
-
     def _first_to_block(self, j: int) -> int:
         best, *others = (i for i in range(len(self.basic)) if self.rows[i][j] > 0)
         for i in others:
@@ -68,14 +55,13 @@ class Tableau:
 
     def _pivot(self, i: int, j: int) -> None:
         """Exchange two variables. Every entry is a minor of the first tableau, so the divisions are exact."""
-        sign = 1 if self.rows[i][j] > 0 else -1
-        pivot_row = [sign * entry for entry in self.rows[i]]
+        pivot_row = self.rows[i]
         pivot, previous = pivot_row[j], self.determinant
         for k, row in enumerate(self.rows):
             if k != i:
                 factor = row[j]
                 self.rows[k] = [(a * pivot - factor * b) // previous for a, b in zip(row, pivot_row, strict=True)]
-                self.rows[k][j] = -sign * factor
-        pivot_row[j] = sign * previous
-        self.rows[i], self.determinant = pivot_row, pivot
+                self.rows[k][j] = -factor
+        pivot_row[j] = previous
+        self.determinant = pivot
         self.basic[i], self.nonbasic[j] = self.nonbasic[j], self.basic[i]

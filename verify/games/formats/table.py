@@ -129,7 +129,7 @@ def parse_payoffs(body: Sequence[Line]) -> tuple[tuple[Fraction, ...], ...]:
 
 
 def _number_reader(cells: set[str]) -> Callable[[str], Fraction]:
-    """A comma in a number is a decimal comma if some cell shows that it cannot group thousands, and none has a point."""
+    """A comma in a number marks decimals if some cell shows that it cannot group thousands, and none has a point."""
     with_comma = [cell for cell in cells if "," in cell and is_numeric(cell)]
     if not with_comma:
         return parse_number
