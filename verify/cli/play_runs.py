@@ -134,10 +134,10 @@ def on_game(request: Request, path: Path) -> Report:
     fields["exact"] = each(exact_text, exact)
 
     table = [
-        ("value at least", shown(averages.lower) if request.exact else decimal(averages.lower)),
-        ("value at most", shown(averages.upper) if request.exact else decimal(averages.upper)),
+        ("value at least", shown(averages.lower)),
+        ("value at most", shown(averages.upper)),
         ("exact value", shown(solution.value)),
-        ("gap", shown(averages.gap) if request.exact else decimal(averages.gap)),
+        ("gap", shown(averages.gap)),
         ("bound", shown(bound), _bound_note(learner, formula)),
         ("gap / bound", _ratio_text(averages.gap, bound)),
     ]

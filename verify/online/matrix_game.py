@@ -22,7 +22,7 @@ STRATEGY_GRID = 10**12
 
 @dataclass(frozen=True)
 class Averages:
-    """The averaged strategies, and the bounds lower ≤ value ≤ upper that they give. All are exact, even after floats."""
+    """The averaged strategies, and the bounds lower ≤ value ≤ upper that they give. Exact, even after floats."""
 
     row: tuple[Number, ...]
     column: tuple[Fraction, ...]

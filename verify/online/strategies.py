@@ -22,7 +22,7 @@ FROM_TWO = st.integers(2, 5)
 LARGEST_NUMERATOR = 12
 
 
-def _size(draw: st.DrawFn, size: Size) -> int:
+def draw_size(draw: st.DrawFn, size: Size) -> int:
     return size if isinstance(size, int) else draw(size)
 
 
@@ -33,7 +33,7 @@ def _integers(count: int, least: int = -LARGEST_NUMERATOR) -> st.SearchStrategy[
 @st.composite
 def simplex_points(draw: st.DrawFn, dimension: Size = SMALL) -> Vector:
     """Probability vectors, with vertices and faces among them."""
-    weights = draw(_integers(_size(draw, dimension), least=0))
+    weights = draw(_integers(draw_size(draw, dimension), least=0))
     if not any(weights):
         weights[0] = 1
     return EXACT.array(weights) / sum(weights)
@@ -42,7 +42,7 @@ def simplex_points(draw: st.DrawFn, dimension: Size = SMALL) -> Vector:
 @st.composite
 def gradients(draw: st.DrawFn, dimension: Size = SMALL, bound: Number = 1) -> Vector:
     """Vectors of norm at most `bound`: on the sphere, where bounds are tight, just inside it, and well inside it."""
-    size = _size(draw, dimension)
+    size = draw_size(draw, dimension)
     whole = draw(_integers(size))
     square = sum(entry * entry for entry in whole)
     kind = draw(st.sampled_from(["outer", "sphere", "inner"]))
@@ -58,21 +58,21 @@ def gradients(draw: st.DrawFn, dimension: Size = SMALL, bound: Number = 1) -> Ve
 @st.composite
 def gradient_sequences(draw: st.DrawFn, rounds: Size = SHORT, dimension: Size = SMALL, bound: Number = 1) -> Vector:
     """One row for each round, each of norm at most `bound`."""
-    count = _size(draw, rounds)
-    return np.array(draw(st.lists(gradients(_size(draw, dimension), bound), min_size=count, max_size=count)))
+    count = draw_size(draw, rounds)
+    return np.array(draw(st.lists(gradients(draw_size(draw, dimension), bound), min_size=count, max_size=count)))
 
 
 @st.composite
 def games(draw: st.DrawFn, rows: Size = SMALL, columns: Size = SMALL) -> Vector:
     """Payoff matrices. Their entries are few and small, so ties and degenerate games are common."""
-    height, width = _size(draw, rows), _size(draw, columns)
+    height, width = draw_size(draw, rows), draw_size(draw, columns)
     return EXACT.array(draw(_integers(height * width))).reshape(height, width) / draw(SMALL)
 
 
 @st.composite
 def orthogonal_sequences(draw: st.DrawFn, rounds: Size = SHORT, dimension: Size = FROM_TWO, norm: Number = 1) -> Vector:
     """Rows with ‖gₜ‖ = `norm` and gₜ·g₁:ₜ₋₁ = 0, exactly. Entries may be Surds, which grow fast past 20 rounds."""
-    count, size = _size(draw, rounds), _size(draw, dimension)
+    count, size = draw_size(draw, rounds), draw_size(draw, dimension)
     if size == 1 and count > 1:
         raise NoMove("an orthogonal sequence of more than one round needs dimension 2 or more")
     # Each step takes an unused axis, or turns the total within the first two. So the squared length of the total's part

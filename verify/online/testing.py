@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 import hypothesis
 import numpy as np
+from hypothesis import Phase
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
 
@@ -26,11 +27,13 @@ from verify.online.run import play
 from verify.online.setting import Domain, Setting
 from verify.online.surds import is_exact
 
-# A move is a fixed gradient of norm at most 1, or the name of an answer to the learner.
+# A move is a fixed gradient of norm at most 1, or the name of an answer to the learner: onward is along the sum so
+# far, and a feint is half a best response.
 Move: TypeAlias = Vector | str
-ANSWERS = ("best response", "orthogonal", "onward")
+ANSWERS = ("best response", "orthogonal", "onward", "feint")
 ANSWER_GRID = 10**6
 LARGEST_COORDINATE = 1e100
+_NOT_REPEATABLE = "the learner played differently on the same gradients; seed it, and keep no state between learners"
 
 
 @dataclass(frozen=True)
@@ -88,67 +91,85 @@ def find_violation(
     """The smallest sequence found on which regret exceeds `bound(trial)`, or None, which is evidence and no proof.
 
     `make_learner(setting)` makes a fresh learner for each trial; a class will do. The domain is by default the first of
-    its `domains`, if it has that attribute, and otherwise the ball. Smallest means fewest rounds, then fewest dimensions.
+    its `domains`, if it has that attribute, and otherwise the ball. Smallest means fewest rounds, then dimensions.
     """
     domain = Domain(domain or getattr(make_learner, "domains", [Domain.BALL])[0])
     largest = Setting(max_rounds, max_dimension, radius, gradient_bound, domain, exact)
-    options = hypothesis.settings(
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
-    )
+    claim = _Claim(make_learner, bound, largest, exact_number(gradient_bound))
 
-    def attempt(plan: Plan) -> Violation:
-        """The outcome of a plan, which is a true violation only if `broken` says so."""
-        setting = replace(largest, rounds=plan.rounds, dimension=plan.dimension)
-        adversary = _Planned(plan, setting)
-        regret = play(make_learner(setting), adversary, setting).regret
-        chosen = np.array(adversary.chosen)
-        played = setting.arithmetic.array(chosen) * setting.gradient_bound
-        claimed = bound(Trial(plan.rounds, plan.dimension, setting.radius, setting.gradient_bound, played))
-        if math.isnan(claimed):
-            raise PlayError(f"the claimed bound is NaN with T = {plan.rounds} and d = {plan.dimension}")
-        return Violation(setting, chosen * exact_number(gradient_bound), regret, claimed)
-
-    def broken(plan: Plan) -> bool:
-        outcome = attempt(plan)
-        if math.isfinite(outcome.bound):
-            size = abs(float(outcome.bound)) + float(largest.largest_loss)
-            hypothesis.target((float(outcome.regret) - float(outcome.bound)) / size)
-        return not at_most(outcome.regret, outcome.bound, largest.largest_loss)
-
-    def search(rounds: int, dimension: int) -> Plan | None:
-        if rounds < 1 or dimension < 1:
-            return None
+    def search(rounds: strategies.Size, dimension: strategies.Size, *, shrink: bool = False) -> Plan | None:
+        phases = [Phase.generate, Phase.target] + [Phase.shrink] * shrink
+        options = hypothesis.settings(max_examples=examples, database=None, deadline=None, phases=phases)
         try:
-            return hypothesis.find(_plans(rounds, dimension), broken, settings=options, random=Random(seed))
+            plan = hypothesis.find(_plans(rounds, dimension), claim.steer, settings=options, random=Random(seed))
         except NoSuchExample:
             return None
         except Flaky:
             raise PlayError(_NOT_REPEATABLE) from None
+        return claim.shortened(plan)
 
-    plan = search(max_rounds, max_dimension)
+    def search_up_to(rounds: int, dimension: int) -> Plan | None:
+        if rounds < 1 or dimension < 1:
+            return None
+        # The longest and the shortest runs are where most bounds fail.
+        horizons = st.just(rounds) | st.integers(1, rounds) | st.integers(1, min(4, rounds))
+        return search(horizons, st.integers(1, dimension))
+
+    plan = search_up_to(max_rounds, max_dimension)
     if plan is None:
         return None
-    # Shrinking keeps to one kind of plan, and another kind may break the bound sooner.
-    while smaller := search(plan.rounds - 1, max_dimension) or search(plan.rounds, plan.dimension - 1):
+    # Shortening keeps to one plan, and another may break the bound sooner.
+    while smaller := search_up_to(plan.rounds - 1, max_dimension) or search_up_to(plan.rounds, plan.dimension - 1):
         plan = smaller
-    found = attempt(plan)
-    replayed = play(make_learner(found.setting), Replay(found.setting, found.gradients), found.setting).regret
-    if at_most(replayed, found.bound):
-        raise PlayError(_NOT_REPEATABLE)
-    return found
+    return claim.confirmed(search(plan.rounds, plan.dimension, shrink=True) or plan)
 
 
-_NOT_REPEATABLE = "the learner played differently on the same gradients; seed it, and keep no state between learners"
+@dataclass(frozen=True)
+class _Claim:
+    make_learner: Callable[[Setting], Learner]
+    bound: Callable[[Trial], Number]
+    largest: Setting
+    exact_gradient_bound: Number
+
+    def attempt(self, plan: Plan) -> tuple[Setting, list[Vector], Number, Number]:
+        """Play a plan. Gives the setting, the exact gradients in units of G, the regret and the claimed bound."""
+        setting = replace(self.largest, rounds=plan.rounds, dimension=plan.dimension)
+        adversary = _Planned(plan, setting)
+        regret = play(self.make_learner(setting), adversary, setting).regret
+        played = setting.arithmetic.array(adversary.chosen) * setting.gradient_bound
+        claimed = self.bound(Trial(plan.rounds, plan.dimension, setting.radius, setting.gradient_bound, played))
+        if math.isnan(claimed):
+            raise PlayError(f"the claimed bound is NaN with T = {plan.rounds} and d = {plan.dimension}")
+        return setting, adversary.chosen, regret, claimed
+
+    def exceeds(self, regret: Number, claimed: Number) -> bool:
+        return not at_most(regret, claimed, self.largest.largest_loss)
+
+    def steer(self, plan: Plan) -> bool:
+        """Whether the plan breaks the bound. Tells Hypothesis how near it came."""
+        _, _, regret, claimed = self.attempt(plan)
+        if math.isfinite(claimed):
+            size = abs(float(claimed)) + float(self.largest.largest_loss)
+            hypothesis.target((float(regret) - float(claimed)) / size)
+        return self.exceeds(regret, claimed)
+
+    def shortened(self, plan: Plan) -> Plan:
+        """The same plan over the fewest rounds that break the bound. Learners know T, so each T is its own run."""
+        shorter = (plan._replace(rounds=rounds) for rounds in range(1, plan.rounds))
+        return next((short for short in shorter if self.exceeds(*self.attempt(short)[2:])), plan)
+
+    def confirmed(self, plan: Plan) -> Violation:
+        setting, chosen, _, claimed = self.attempt(plan)
+        gradients = np.array(chosen) * self.exact_gradient_bound
+        regret = play(self.make_learner(setting), Replay(setting, gradients), setting).regret
+        if not self.exceeds(regret, claimed):
+            raise PlayError(_NOT_REPEATABLE)
+        return Violation(setting, gradients, regret, claimed)
 
 
 @st.composite
-def _plans(draw: st.DrawFn, max_rounds: int, max_dimension: int) -> Plan:
-    # The shortest and the longest runs are where most bounds fail.
-    rounds = draw(st.integers(1, max_rounds) | st.integers(1, min(4, max_rounds)) | st.just(max_rounds))
-    dimension = draw(st.integers(1, max_dimension))
+def _plans(draw: st.DrawFn, horizons: strategies.Size, dimensions: strategies.Size) -> Plan:
+    rounds, dimension = strategies.draw_size(draw, horizons), strategies.draw_size(draw, dimensions)
     moves: st.SearchStrategy[Move] = st.sampled_from(ANSWERS) | strategies.gradients(dimension)
     return Plan(rounds, dimension, draw(st.lists(moves, max_size=4)), draw(st.lists(moves, min_size=1, max_size=3)))
 
@@ -180,7 +201,8 @@ class _Planned:
             return onward
         if name == "orthogonal" and (move := orthogonal_move(self.in_floats, point, total)) is not None:
             return move
-        return BestResponse(self.in_floats).respond(point / (np.abs(point).max() or 1), total)
+        best = BestResponse(self.in_floats).respond(point / (np.abs(point).max() or 1), total)
+        return best / 2 if name == "feint" else best
 
     def _check(self, point: Vector) -> None:
         setting = self.setting
