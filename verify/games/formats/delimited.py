@@ -7,8 +7,9 @@ from verify.games.formats.table import Line, game_from_table, is_label, is_numer
 from verify.games.game import Game, GameError
 
 _SEPARATORS = "\t;|,"
-_IGNORED = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//|```|sep=.\s*$)|[\s|:+=-]*[=-]{3}[\s|:+=-]*$|\s*\|[\s|:-]*$")
+_IGNORED = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//|```|sep=.\s*$)|(?=[\s|:+=-]*+$).*[=-]{3}|\s*\|[\s|:-]*$")
 _BRACKETED = re.compile(r"\s*(?:\w+\s*=\s*)?\[([^A-DF-Za-df-z]*)\];?\s*")
+_TITLE_WORD = re.compile(r"game|table|figure|example|exercise|problem|question|matrix|payoffs?", re.IGNORECASE)
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 500
 
 
@@ -62,24 +63,28 @@ def _split(line: str, separator: str) -> list[str]:
 
 def _with_phrases_joined(lines: list[Line]) -> list[Line]:
     """Where spaces separate the cells, they also separate the words of a title and of a row's label."""
-    if not lines:
-        return lines
-    last = lines[-1].cells
-    labelled = is_label(last[0])
-    width = sum(not is_label(cell) for cell in last)
     joined: list[Line] = []
     in_body = False
     for number, cells in lines:
         words = next((j for j, cell in enumerate(cells) if not is_label(cell)), len(cells))
-        if words == len(cells):
-            is_title = len(cells) not in (width, width + labelled)
-        else:
-            is_title = words > 0 and not labelled and len(cells[0]) > 2 and (words > 1 or len(cells) != width)
-            is_title |= words > 0 and sum(map(is_label, cells[words:])) > 1
-        if is_title and not in_body:
+        if not in_body and _is_title(cells, words, lines[-1].cells):
             cells = [" ".join(cells)]
         elif words < len(cells):
             in_body = True
             cells = [" ".join(cells[:words]), *cells[words:]] if words else cells
         joined.append(Line(number, cells))
     return joined
+
+
+def _is_title(cells: list[str], leading_words: int, last_row: list[str]) -> bool:
+    """Whether a line near the top is prose, judged by how unlike the last row it is."""
+    labelled, width = is_label(last_row[0]), sum(not is_label(cell) for cell in last_row)
+    fits = len(cells) == width + labelled
+    if leading_words == len(cells):
+        return not fits and len(cells) != width
+    words = sum(map(is_label, cells))
+    if leading_words == 0 or (words == leading_words and len(cells) - words == width):
+        return False
+    if _TITLE_WORD.fullmatch(cells[0]):
+        return cells[0] != last_row[0]
+    return 2 * words > len(cells) and not fits and not (labelled and words == leading_words)

@@ -9,7 +9,7 @@ from itertools import islice
 from verify.games.game import Game, GameError, cell_name, numbered
 from verify.games.numerals import fraction_text, parse_number, quoted
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{},"]+', re.DOTALL)
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]|[^\s{},"]+', re.DOTALL)
 
 Pair = tuple[Fraction, Fraction]
 
@@ -42,7 +42,7 @@ class _Tokens:
 
     def string(self) -> str:
         token = self.take()
-        if len(token) < 2 or not token.startswith('"'):
+        if len(token) < 2 or not token[0] == token[-1] == '"':
             raise self.error(f"expected a name in double quotes, found {quoted(token)}")
         return re.sub(r'\\(["\\])', r"\1", token[1:-1])
 

@@ -15,8 +15,11 @@ from verify.games.game import Game, GameError, cell_name, numbered, ragged_row
 from verify.games.numerals import is_number, parse_number, quoted
 
 _MISSING = re.compile(r"[+-]?(nan|inf|infinity|\\infty)|n/?a|<na>|null|none|#[a-z/0]+[!?]?", re.IGNORECASE)
-_NAME = re.compile(r"[^\W\d_]|^[(\[].*\d[,; ]+\d.*[)\]]$")
-_INDEX_HEADING = re.compile(r"|id|index|no\.?|rows?|name|label|action|strateg(y|ies)|player.*|.+[\\/].+", re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d_]|^[(\[]\d+(?:[,; ]+\d+)+[)\]]$")
+_INDEX_HEADING = re.compile(
+    r"|id|index|no\.?|rows?|name|label|action|strateg(y|ies)|player( [12])?|[^\\]+\\.+|(row|player|p1)[^/]*/.+",
+    re.IGNORECASE,
+)
 _MARGIN = re.compile(r"(grand )?totals?|sum|(row|col|column)\.? (min|max|sum|total)\w*", re.IGNORECASE)
 _COMMA_NUMBER = re.compile(r"[+\-−]?\d[\d.]*,[\d,.]*\d([eE][+-]?\d+)?")
 
@@ -36,15 +39,15 @@ def is_label(cell: str) -> bool:
 
 def game_from_table(lines: Sequence[Line]) -> Game:
     lines = _without_margins(lines)
-    start = next((k for k, line in enumerate(lines) if not _is_heading(line.cells)), len(lines))
+    start = _first_row_of_payoffs(lines)
     headings, body = list(lines[:start]), list(lines[start:])
-    if len(body) > 1 and _has_numbers_as_headings(body):
+    if len(body) > 1 and _has_numbers_as_headings(headings, body):
         headings.append(body.pop(0))
         labelled = True
     elif body:
         labelled = _has_row_labels(headings[-1].cells if headings else [], body)
     else:
-        raise GameError("there are no payoffs; write one row of numbers on each line")
+        raise GameError("there are no payoffs; write a row on each line, with one number in each cell")
     payoffs = parse_payoffs([Line(number, cells[1:]) for number, cells in body] if labelled else body)
     m, n = len(payoffs), len(payoffs[0])
     row_labels = tuple(cells[0] for _, cells in body) if labelled else numbered(m)
@@ -71,28 +74,43 @@ def _without_margins(lines: Sequence[Line]) -> list[Line]:
     return [Line(number, cells[min(margin, j) :]) for j, (number, cells) in zip(indents, kept, strict=True)]
 
 
+def _first_row_of_payoffs(lines: Sequence[Line]) -> int:
+    named = False
+    for k, (_, cells) in enumerate(lines):
+        width = len(lines[-1].cells)
+        # Below the names of the columns, a lone label is a row whose payoffs were left out.
+        if not _is_heading(cells) or (named and cells[0] and len(cells) < width):
+            return k
+        named |= len(cells) == width > 1
+    return len(lines)
+
+
 def _is_heading(cells: list[str]) -> bool:
     """A title, or the names of the columns."""
-    return not any(map(is_numeric, cells)) and any(map(is_label, cells))
+    filled = list(filter(None, cells))
+    return not any(map(is_numeric, filled)) and any(map(is_label, filled[1:] or filled))
 
 
 def _counts(cells: Sequence[str]) -> bool:
     return len(cells) > 1 and any(list(cells) == [str(k + first) for k in range(len(cells))] for first in (0, 1))
 
 
-def _has_numbers_as_headings(body: Sequence[Line]) -> bool:
+def _has_numbers_as_headings(headings: Sequence[Line], body: Sequence[Line]) -> bool:
     corner, *names = body[0].cells
     first_column = [cells[0] for _, cells in body[1:]]
-    if corner and not (is_label(corner) and (_INDEX_HEADING.fullmatch(corner) or _counts(first_column))):
+    if headings and len(headings[-1].cells) > len(names) > 1:
         return False
-    if all(map(is_label, first_column)):
-        return not corner or not any(map(_INDEX_HEADING.fullmatch, first_column))
-    return _counts(names) and _counts(first_column)
+    if not all(map(is_label, first_column)):
+        return (not corner or is_label(corner)) and _counts(names) and _counts(first_column)
+    if not corner:
+        return True
+    is_index = [bool(_INDEX_HEADING.fullmatch(cell)) for cell in (corner, *first_column)]
+    return _counts(names) and is_index[0] and not any(is_index[1:])
 
 
 def _has_row_labels(heading: list[str], body: Sequence[Line]) -> bool:
     first_column = [cells[0] for _, cells in body]
-    width = len(body[0].cells)
+    width = max(len(body[0].cells), len(body[-1].cells))
     if width == 1:
         return False
     if len(heading) == width and not heading[0]:
