@@ -1,7 +1,7 @@
 """Each numerical claim of the two lectures, on the running algorithms and in exact arithmetic.
 
-A claim is a function of a drawn case and a factor on its constant. It must hold at 1, and Hypothesis must break its twin,
-in which the factor is too small.
+A claim is a function of a drawn case and a factor on its constant. It must hold at 1, and Hypothesis must break its
+twin, in which the factor is too small.
 """
 
 from fractions import Fraction

@@ -44,6 +44,7 @@ def test_follow_the_leader_is_shown_to_have_no_guarantee():
         "0.5,0\n-1,0\n0.6,0.8\n",
         "\ufeffMy run\r\n\r\nRound;g1;g2\r\n1;0,5;0\r\n2;-1;0\r\n3;0,6;0,8\r\n",
         "1/2 0\n-1 0\n3/5 4/5",
+        "g1,t,g2\n0.5,1,0\n-1,2,0\n0.6,3,0.8\n",
     ],
 )
 def test_a_sequence_from_a_file(folder, text):

@@ -92,7 +92,7 @@ def minimax(
     gradient_bound: GradientBound = None,
     as_json: AsJson = False,
 ) -> None:
-    """Solve the one-dimensional regret game exactly, and set its value beside BG√T."""
+    """Solve the one-dimensional regret game exactly, and set its value beside BG sqrt(T)."""
     from verify.cli import play_runs
 
     with _refusals():
@@ -101,8 +101,8 @@ def minimax(
 
 @contextmanager
 def _refusals() -> Iterator[None]:
-    from verify.cli.play_report import printable
     from verify.games import GameError
+    from verify.games.display import printable
     from verify.online import PlayError
 
     try:

@@ -11,6 +11,7 @@ from typing import Any
 import typer
 
 from verify.files import write_whole
+from verify.games.display import printable
 from verify.online import PlayError, Standing
 from verify.online.arithmetic import Number
 from verify.online.surds import exact_text, is_exact
@@ -99,10 +100,6 @@ def each(convert: Callable[[Number], object], values: dict[str, Any]) -> dict[st
         name: list(map(convert, value)) if isinstance(value, tuple) else convert(value)
         for name, value in values.items()
     }
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> str:

@@ -16,8 +16,11 @@ def read_gradients(path: Path, *, exact: bool = False) -> Vector:
     table = read_game(path)
     rows = table.payoffs
     width = len(rows[0])
-    if width > 1 and _ROUND_HEADING.fullmatch(table.column_labels[0]):
-        rows = tuple(row[1:] for row in rows)
+    coordinates = [j for j, label in enumerate(table.column_labels) if not _ROUND_HEADING.fullmatch(label)]
+    if not coordinates:
+        raise PlayError(f"{path}: there are round numbers but no gradients")
+    if len(coordinates) < width:
+        rows = tuple(tuple(row[j] for j in coordinates) for row in rows)
     elif width > 1 and len(rows) > 2 and table.column_labels == numbered(width):
         first = rows[0][0]
         if first in (0, 1) and all(row[0] == first + t for t, row in enumerate(rows)):

@@ -46,8 +46,6 @@ class Root:
 class Surd:
     """A number with a square root in it. Arithmetic gives a `Fraction` as soon as the roots cancel."""
 
-    __slots__ = ("terms",)
-
     def __init__(self, terms: dict[Monomial, Fraction]) -> None:
         self.terms = terms
 
@@ -113,7 +111,14 @@ class Surd:
         return _sign(self - other) == 0 if isinstance(other, _EXACT_TYPES) else NotImplemented
 
     def __lt__(self, other: Exact) -> bool:
-        return _sign(self - other) < 0
+        if not isinstance(other, _EXACT_TYPES):
+            return NotImplemented
+        # Sorting compares each number many times, and an interval settles nearly all of them without a subtraction.
+        mine, theirs = self._interval, other._interval if isinstance(other, Surd) else enclose(other, 64)
+        return _sign(self - other) < 0 if mine.overlaps(theirs) else bool(mine < theirs)
+
+    def __gt__(self, other: Exact) -> bool:
+        return other < self if isinstance(other, Surd) else -self < -other
 
     def __bool__(self) -> bool:
         return _sign(self) != 0
@@ -129,6 +134,10 @@ class Surd:
     def __repr__(self) -> str:
         parts = sorted((_roots_text(roots), factor) for roots, factor in self.terms.items())
         return " + ".join(_term_text(roots, factor) for roots, factor in parts).replace("+ -", "- ")
+
+    @cached_property
+    def _interval(self) -> arb:
+        return enclose(self, 64)
 
     def _split(self) -> tuple[Root, Fraction | Surd, Fraction | Surd]:
         """The newest root √r, which no other contains, and the a and b without it for which this number is a + b√r."""
@@ -167,7 +176,7 @@ def enclose(number: Exact, precision: int) -> arb:
     def ball(value: Exact) -> arb:
         total = arb(0)
         for roots, factor in _terms(value).items():
-            term = arb(fmpq(factor.numerator, factor.denominator))
+            term = arb(factor.numerator) / factor.denominator
             for root in roots:
                 if root not in known:
                     known[root] = ball(root.square).nonnegative_part().sqrt()
