@@ -42,7 +42,8 @@ class Report:
         if as_json:
             typer.echo(json.dumps(self.fields))
         else:
-            typer.echo("\n\n".join([printable(self.title), *map(_aligned, filter(None, self.blocks))]))
+            text = "\n\n".join([printable(self.title), *map(_aligned, filter(None, self.blocks))])
+            typer.echo(text.encode())  # As UTF-8, because a pipe on Windows has no √ in its own encoding.
 
     def save_plot(self, path: Path) -> None:
         from verify.online.plot import Curve, draw
