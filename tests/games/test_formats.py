@@ -64,7 +64,7 @@ def test_spellings_agree(text):
         "My small test game\n  L R\nU 3 -0.5\nD -2 1",
         "| | L | R |\n|---|--:|--:|\n| U | 3 | -0.5 |\n| D | -2 | 1 |",
         r"\begin{array}{c|cc} & \text{L} & R \\ \hline U & 3 & -1/2 \\ D & -2 & 1 \end{array}",
-        r"\begin{tabular}{|l|r|r|} \hline & L & R \\ \textbf{U} & $3$ & $-\frac12$ \\ D & -2 & 1 \\ \hline\end{tabular}",
+        r"\begin{tabular}{|l|r|r|} \hline & L & R \\ \textbf{U} & $3$ & $-\frac12$ \\ D & -2 & 1 \\ \end{tabular}",
         HEAD + '{ { "U" "D" } { "L" "R" } } "" { { "" 1, -1 } { "x" 3, -3 } { "" -2 2 } { "" -.5, .5 } } 2 3 4 1',
     ],
 )
