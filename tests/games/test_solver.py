@@ -87,6 +87,13 @@ def test_families(family, without_exact_pivots):
     assert_optimal(game, solve(game))
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("family", ["dense", "zero-one", "blotto", "ties-constant", "ties-copies"])
+def test_games_large_enough_for_self_play(family, without_exact_pivots):
+    game = FAMILIES[family](12 if family == "blotto" else 80, Random(5))
+    assert_optimal(game, solve(game))
+
+
 def test_ill_conditioned_and_degenerate_games(without_exact_pivots):
     rng = Random(2)
     for game in (

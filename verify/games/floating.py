@@ -3,17 +3,16 @@
 Nothing here is trusted. HiGHS is called directly, because CVXPY's import and rewriting cost more than the solve.
 """
 
-from typing import Any, TypeAlias
-
 import highspy
 import numpy as np
 
 from verify.games.basis import Basis
 from verify.games.certificate import IntegerGame
 from verify.games.rounded import RoundedTableau
+from verify.games.self_play import Array, likely_basis
 
-Array: TypeAlias = np.ndarray[Any, Any]
-
+# With fewer strategies than this on one side, the simplex method needs no head start.
+_SELF_PLAY_FROM = 80
 # HiGHS stays reliable on coefficients up to this many bits above the ones that matter.
 _MARGIN_BITS = 10
 
@@ -44,12 +43,17 @@ def first_basis(payoffs: Array) -> Basis:
         rows, columns = first_basis(-payoffs.T)
         return Basis(columns, rows)
     matrix = np.block([[payoffs, -np.ones((m, 1))], [np.ones((1, n)), np.zeros((1, 1))]])
+    start = None
+    if n >= _SELF_PLAY_FROM:
+        rows, columns = likely_basis(payoffs, rounds=n // 2)
+        start = Basis((*rows, m), (*columns, n))
     tight, basic = _optimal_basis(
         matrix,
         costs=np.r_[np.zeros(n), 1],
         lowest=np.r_[np.zeros(n), -np.inf],
         floors=np.r_[np.full(m, -np.inf), 1],
         ceilings=np.r_[np.zeros(m), 1],
+        start=start,
     )
     return Basis(tuple(i for i in tight if i < m), tuple(j for j in basic if j < n))
 
@@ -95,8 +99,8 @@ def _magnify(signs: Array, logs: Array) -> None:
 
 
 def _optimal_basis(
-    matrix: Array, costs: Array, lowest: Array, floors: Array, ceilings: Array
-) -> tuple[list[int], list[int]]:
+    matrix: Array, costs: Array, lowest: Array, floors: Array, ceilings: Array, start: Basis | None = None
+) -> Basis:
     """Minimise `costs @ z` for `z >= lowest` and `floors <= matrix @ z <= ceilings`: tight rows, basic columns."""
     m, n = matrix.shape
     highs = highspy.Highs()
@@ -107,9 +111,15 @@ def _optimal_basis(
     starts = np.searchsorted(columns, np.arange(n))
     highs.addRows(m, floors, ceilings, 0, [], [], [])
     highs.addCols(n, costs, lowest, np.full(n, np.inf), len(rows), starts, rows, matrix[rows, columns])
+    status = highspy.HighsBasisStatus
+    if start:
+        guess = highspy.HighsBasis()
+        guess.row_status = [status.kUpper if i in start.rows else status.kBasic for i in range(m)]
+        guess.col_status = [status.kBasic if j in start.columns else status.kLower for j in range(n)]
+        highs.setBasis(guess)
     highs.run()
-    basis, basic = highs.getBasis(), int(highspy.HighsBasisStatus.kBasic)
-    return (
-        [i for i, status in enumerate(basis.row_status) if int(status) != basic],
-        [j for j, status in enumerate(basis.col_status) if int(status) == basic],
+    basis, basic = highs.getBasis(), int(status.kBasic)
+    return Basis(
+        tuple(i for i, state in enumerate(basis.row_status) if int(state) != basic),
+        tuple(j for j, state in enumerate(basis.col_status) if int(state) == basic),
     )
