@@ -132,7 +132,7 @@ class _Frozen:
 
 
 class Sort(_Frozen):
-    """`dimensions` are those of a vector or matrix; `parts` are a set's element, or a function's arguments then result."""
+    """A vector or matrix has `dimensions`; `parts` are the element of a set, or a function's arguments and result."""
 
     __slots__ = ("kind", "dimensions", "parts", "free", "key", "scalar")
     kind: Kind
