@@ -1,8 +1,11 @@
 """The `verify` command. Each subcommand is one module, which imports its machinery only when it runs."""
 
+import io
+import sys
+
 import typer
 
-from verify.cli import play, solve
+from verify.cli import check, play, solve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -12,6 +15,7 @@ def describe() -> None:
     """Check the mathematics of online learning and zero-sum games, exactly."""
 
 
+app.command()(check.check)
 app.command()(play.play)
 app.command()(play.minimax)
 app.command()(solve.solve)
@@ -21,4 +25,8 @@ app.command()(solve.network)
 
 
 def main() -> None:
+    # A pipe on Windows, or under the C locale, has no ‖ or √ in its own encoding.
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     app(prog_name="verify")

@@ -43,7 +43,7 @@ class Report:
             typer.echo(json.dumps(self.fields))
         else:
             text = "\n\n".join([printable(self.title), *map(_aligned, filter(None, self.blocks))])
-            typer.echo(text.encode())  # As UTF-8, because a pipe on Windows has no √ in its own encoding.
+            typer.echo(text)
 
     def save_plot(self, path: Path) -> None:
         from verify.online.plot import Curve, draw

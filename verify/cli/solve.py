@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -142,9 +141,7 @@ def _save(game: "Game", output: Path, inputs: list[Path]) -> None:
 
 
 def _print(lines: list[str]) -> None:
-    # A label may hold letters that a redirected console's encoding lacks.
-    encoding = sys.stdout.encoding or "utf-8"
-    typer.echo("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+    typer.echo("\n".join(lines))
 
 
 @contextmanager

@@ -21,6 +21,11 @@ def text(term: Term) -> str:
     return _Printer(term, plain=True).show(term)
 
 
+def declaration(variable: Term, plain: bool) -> str:
+    """The variable with its sort, such as x ∈ ℝᵈ."""
+    return _Printer(variable, plain).anywhere(variable)
+
+
 class _Level(IntEnum):
     """How tightly a piece holds together. It gets brackets in a place that asks for a higher level."""
 
