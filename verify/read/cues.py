@@ -1,0 +1,160 @@
+"""What the words around a formula in ordinary prose say that it is. Entry: `Cues`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from verify.read.clauses import Clause, read_range, say, takes_constant
+from verify.read.context import Reading
+from verify.read.errors import Misread
+from verify.read.maths import parsed, tokens_of
+from verify.read.nodes import FORMULAS, Node
+from verify.read.parse_terms import is_formula
+from verify.read.pieces import Math, Word
+from verify.read.properties import ADJECTIVES, NOUNS
+from verify.read.scope import Scope
+from verify.read.sentences import Item
+
+_SUPPOSING = frozenset("if when whenever provided assuming supposing assume suppose case".split())
+_STIPULATING = frozenset(
+    """where with for given such satisfying choosing choose setting set taking take letting let denoting denote picking
+    pick substituting plugging putting put defining define at consider""".split()
+)
+_CONCLUDING = frozenset(
+    "then have get obtain gives yields implies thus hence so therefore satisfies has follows".split()
+)
+_ASSERTING = _CONCLUDING | {"since", "identity", "note", "know", "fact", "because", "recall"}
+_NAMING = frozenset(
+    """define defined defines defining definition denote denotes let set choose chooses where update updates rule
+    iterate iterates iteration repeat algorithm call called write""".split()
+)
+_NEUTRAL = NOUNS | ADJECTIVES | frozenset("that and , : is are we".split())
+_HEDGING = frozenset("unless except only almost approximately roughly false wrong incorrect".split())
+_MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
+
+
+@dataclass
+class Cued:
+    """`role` is `claim`, `suppose`, `stipulate` or `aside`. With `naming`, the sentence speaks of defining."""
+
+    math: Math
+    role: str
+    clauses: list[Clause]
+    naming: bool = False
+    failure: Misread | None = None
+
+
+def _clauses(node: Node, binders: list[Node]) -> list[Clause]:
+    if node.kind == "and":
+        return [clause for kid in node.kids for clause in _clauses(kid, binders)]
+    return _clauses(node.kids[-1], binders + node.kids[:-1]) if node.kind == "forall" else [Clause(node, [], binders)]
+
+
+class Cues:
+    def __init__(self, items: list[Item], text: str, scope: Scope, stating: bool) -> None:
+        self.maths: list[Cued] = []
+        self.binders: list[Node] = []
+        self._items, self._text, self._scope, self._stating = items, text, scope, stating
+        self._concludes = max((n for n, item in enumerate(items) if item.text == "then"), default=-1)
+        self._naming = any(item.text in _NAMING for item in items)
+        self._displays = any(isinstance(item, Math) and item.display for item in items)
+        self._hedge: Word | None = None
+        cue, position = "", 0
+        while position < len(items):
+            item = items[position]
+            if item.text == "for" and (after := self._range(position)) > position:
+                cue, position = "", after
+                continue
+            if isinstance(item, Math):
+                self._math(item, position, cue)
+            elif item.text in _SUPPOSING | _STIPULATING | _ASSERTING and not (item.text == "set" and cue):
+                cue = item.text
+            elif item.text not in _NEUTRAL and cue not in _SUPPOSING:
+                cue = ""
+            if isinstance(item, Word) and (
+                item.text in _HEDGING or (item.text == "some" and items[position - 1].text == "for")
+            ):
+                self._hedge = item
+            position += 1
+
+    def doubts(self, reading: Reading) -> list[str]:
+        if self._hedge is None or self._hedge.text in ("only", "false", "wrong", "incorrect"):
+            return []
+        line = reading.text.place(self._hedge.start, self._hedge.end).line
+        return [f"line {line} says '{self._hedge.text}', which may limit the claim; state the limit with Assume"]
+
+    def _range(self, position: int) -> int:
+        try:
+            binders, after = read_range(self._items, position, self._text, self._scope, set())
+        except Misread:
+            return position
+        every = self._items[position + 1].text != "$" if binders else False
+        counted = all(binder.kids[1:] and binder.kids[1].kids[-1].kind == "list" for binder in binders)
+        undeclared = all(not self._scope.get(name.text) for binder in binders for name in binder.kids[0].kids)
+        ranging = all(binder.kids[1:] and binder.kids[0].kids[0].text in "ijkst" for binder in binders)
+        if not binders or not (every or counted or (undeclared and ranging)):
+            return position
+        self.binders += binders
+        return after
+
+    def _role(self, math: Math, position: int, cue: str) -> str:
+        leader = next((item.text for item in self._items[:position][::-1][:3] if item.text not in (":", "that")), "")
+        if math.display:
+            supposed = leader in ("if", "when", "whenever", "provided", "assuming") and not math.marker
+            equivalent = any(item.text == "only" for item in self._items[max(position - 3, 0) : position])
+            return "suppose" if supposed and not equivalent else "claim"
+        if cue in _SUPPOSING or (self._stating and position < self._concludes):
+            return "suppose"
+        if cue in _STIPULATING:
+            return "stipulate"
+        if self._stating:
+            return "claim" if cue in _ASSERTING or not self._displays else "stipulate"
+        return "claim" if cue in _ASSERTING else "aside"
+
+    def _math(self, math: Math, position: int, cue: str) -> None:
+        cued = Cued(math, self._role(math, position, cue), [], self._naming)
+        if math.display and cued.role == "claim":
+            self.maths.append(cued)
+            return
+        words = self._words(position)
+        try:
+            tokens = tokens_of(math, self._text)
+            if not is_formula(tokens) and not words and all(token.kind != "\\to" for token in tokens):
+                return
+            cued.clauses = _clauses(parsed(math, self._text, self._scope), [])
+        except Misread as failure:
+            cued.failure = failure
+        for clause in cued.clauses:
+            clause.words = words if clause.node.kind != "chain" or clause.node.kids[1].text != "=" else []
+            if clause.node.kind not in FORMULAS and cued.role == "claim" and not self._stating:
+                cued.role = "aside"
+        self.maths.append(cued)
+
+    def _words(self, position: int) -> list[Node]:
+        """The properties just before a formula, and those after its "is"."""
+        items = self._items
+        if takes_constant(items, position):
+            return []
+        first = position
+        while first and self._is_property(first - 1, _MODIFIERS | {"and"}):
+            first -= 1
+        last = position + 1
+        if last < len(items) and items[last].text in ("is", "are"):
+            last += 1
+            while last < len(items) and self._is_property(last, _MODIFIERS | {"and", ",", "a", "an"}):
+                last += 1
+        words: list[Node] = []
+        for number in (*range(first, position), *range(position + 2, last)):
+            item = items[number]
+            try:
+                words += [parsed(item, self._text, self._scope) if isinstance(item, Math) else say(item)]
+            except Misread:
+                return []
+        words = [word for word in words if word.text not in ("and", ",")]
+        return words if any(word.text in ADJECTIVES - {"random", "unit"} for word in words) else []
+
+    def _is_property(self, position: int, words: frozenset[str]) -> bool:
+        item = self._items[position]
+        return item.text in words or (
+            (item.text == "$" or item.text.isdecimal()) and takes_constant(self._items, position)
+        )

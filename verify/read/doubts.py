@@ -1,0 +1,35 @@
+"""Why a counterexample to a step might not settle the matter. Entry: `doubts_about`."""
+
+from __future__ import annotations
+
+from verify.read.notation import stem
+from verify.read.scope import Scope
+from verify.terms import Term
+from verify.terms.binding import ordered
+
+_ENOUGH = 8
+
+
+def doubts_about(formula: Term, scope: Scope) -> list[str]:
+    """Those of every name that the step uses, or that a hypothesis ties to one that it uses."""
+    suspicions = scope.frame.suspicions
+    if not suspicions and not scope.doubts:
+        return []
+    doubts = dict.fromkeys(suspicion.message for suspicion in suspicions if not suspicion.names)
+    by_name: dict[str, list[str]] = {}
+    for suspicion in suspicions:
+        for name in suspicion.names:
+            by_name.setdefault(stem(name), []).append(suspicion.message)
+    reached = ordered(formula.free)
+    seen, own = set(reached), len(reached)
+    for number, variable in enumerate(reached):
+        if number >= own and len(doubts) >= _ENOUGH:
+            break
+        doubts.update(dict.fromkeys([scope.doubts[variable]] if variable in scope.doubts else []))
+        doubts.update(dict.fromkeys(by_name.get(stem(variable.name), [])[-_ENOUGH:]))
+        for frame in scope.frames:
+            for linked in frame.links.get(variable, ()):
+                if not linked <= seen:
+                    reached += ordered(linked - seen)
+                    seen |= linked
+    return list(doubts)

@@ -1,0 +1,83 @@
+"""Shapes that are only partly known, and their unification. The first evidence wins; a conflict is ignored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from verify.terms import INTEGER, REAL, Kind, Sort, Term
+from verify.terms.sorts import function_sort, matrix_sort, set_sort, vector_sort
+
+
+class Shape:
+    """`kind` is empty while unknown. A `size` has a dimension, or the name of one, as its `value`."""
+
+    __slots__ = ("kind", "parts", "value", "parent")
+
+    def __init__(self, kind: str = "", *parts: Shape, value: Term | str = "") -> None:
+        self.kind, self.parts, self.value = kind, parts, value
+        self.parent: Shape | None = None
+
+    @property
+    def root(self) -> Shape:
+        shape = self
+        while shape.parent:
+            shape.parent = shape.parent.parent or shape.parent
+            shape = shape.parent
+        return shape
+
+    def is_a(self, *kinds: str) -> bool:
+        return self.root.kind in kinds
+
+    def unify(self, other: Shape, depth: int = 0) -> Shape:
+        first, second = self.root, other.root
+        if first is second or depth > 4:
+            return first
+        if not first.kind or not second.kind:
+            unknown, known = (second, first) if first.kind else (first, second)
+            unknown.parent = known
+        elif first.kind == second.kind:
+            for mine, theirs in zip(first.parts, second.parts, strict=False):
+                mine.unify(theirs, depth + 1)
+        return first.root
+
+    def copy(self, depth: int = 0) -> Shape:
+        root = self.root
+        return (
+            Shape(root.kind, *(part.copy(depth + 1) for part in root.parts), value=root.value) if depth < 4 else Shape()
+        )
+
+    def sort(self, dimension: Callable[[str], Term], usual: Term | str, depth: int = 0) -> Sort:
+        """The sort, with a scalar for what is still unknown and the `usual` dimension for an unknown size."""
+        root = self.root
+
+        def size(part: Shape, default: Term | str) -> Term:
+            value = part.unify(Shape("size", value=default)).value or default
+            return dimension(value) if isinstance(value, str) else value
+
+        if root.kind == "vector":
+            return vector_sort(size(root.parts[0], usual))
+        if root.kind == "matrix":
+            return matrix_sort(size(root.parts[0], "m"), size(root.parts[1], "n"))
+        if root.kind in ("set", "function") and depth < 2:
+            parts = [part.sort(dimension, usual, depth + 1) for part in root.parts]
+            return set_sort(parts[0]) if root.kind == "set" else function_sort(*parts)
+        return REAL
+
+
+SCALAR = Shape("scalar")
+
+
+def vector(size: Shape | None = None) -> Shape:
+    return Shape("vector", size or Shape())
+
+
+def matrix() -> Shape:
+    return Shape("matrix", Shape(), Shape())
+
+
+def shape_of(sort: Sort) -> Shape:
+    if sort is INTEGER or sort is REAL:
+        return SCALAR
+    if sort.kind in (Kind.VECTOR, Kind.MATRIX):
+        return Shape(sort.kind.name.lower(), *(Shape("size", value=size) for size in sort.dimensions))
+    return Shape(sort.kind.name.lower(), *map(shape_of, sort.parts))
