@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from verify.terms.statements import Block, Definition, Display, Document, Hypothesis, Place, Step, Unread
@@ -28,10 +29,11 @@ class Reason:
 
 @dataclass(frozen=True)
 class Repair:
-    """A small edit after which the kernel proved the step."""
+    """A small edit after which the kernel proved the step. If the edit adds hypotheses, they are `assumed`."""
 
     words: str
     formula: Term
+    assumed: tuple[Term, ...] = ()
 
 
 @dataclass(eq=False)
@@ -59,12 +61,17 @@ class StepResult:
     witness: Witness | None = None
     difference: Term | None = None
     follows_from: tuple[StepResult, ...] = ()
-    repairs: tuple[Repair, ...] = ()
     trials: int = 0
     notes: tuple[str, ...] = ()
     # Worded only when asked for, since most runs show no reasons.
     explain: Callable[[], tuple[Reason, ...]] = field(default=tuple, repr=False)
     summarise: Callable[[], str] = field(default=str, repr=False)
+    find_repairs: Callable[[], tuple[Repair, ...]] = field(default=tuple, repr=False)
+
+    @cached_property
+    def repairs(self) -> tuple[Repair, ...]:
+        """Searched for when first asked for."""
+        return self.find_repairs()
 
     @property
     def place(self) -> Place:
