@@ -5,13 +5,13 @@ Quantifiers  generalise, instantiate, exhibit, obtain, induction
 Equality     rewrite, restate, normalise, meaning, definedness
 Arithmetic   arithmetic, compute
 Sums         empty_range, split_range, reindex, exchange, termwise
-Extrema      extremum, attained
+Extrema      extremum, attained, closed_set
 
 It knows no axiom and imports no solver: a library fact enters by `assume`, and stays among the hypotheses.
 """
 
 from verify.kernel.algebra import arithmetic, compute
-from verify.kernel.extrema import attained, extremum
+from verify.kernel.extrema import attained, closed_set, extremum
 from verify.kernel.logic import (
     assume,
     cases,
@@ -45,6 +45,7 @@ __all__ = [
     "assume",
     "attained",
     "cases",
+    "closed_set",
     "compute",
     "conjoin",
     "conjunct",

@@ -1,7 +1,7 @@
 """Maxima, minima, suprema and infima: what they are, and the extreme value theorem."""
 
 from verify.kernel.defined import beats, conditions, exists_extremum, reach, throughout
-from verify.kernel.theorem import Rejected, Sequent, require, rule
+from verify.kernel.theorem import Rejected, Sequent, parts, require, rule
 from verify.terms import EXTREMA, INTEGER, REAL, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
@@ -67,6 +67,12 @@ def _compact(point: Term, within: Term) -> list[Term]:
     radius = fresh(b.variable("R", REAL), within.free | {point})
     bounded = b.exists(radius, b.forall(point, b.at_most(b.norm(point), radius), within))
     return [bounded] if point.sort is INTEGER else [bounded, *_closed(point, within)]
+
+
+@rule
+def closed_set(whole: Term) -> Sequent:
+    """A set described by equations and weak inequalities between continuous terms is closed."""
+    return frozenset(_closed(*parts(whole, Op.SET))), b.make(Op.CLOSED, whole)
 
 
 @rule

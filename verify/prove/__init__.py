@@ -1,0 +1,57 @@
+"""The search for certificates. Nothing here is trusted: whatever it returns has been through the kernel. Entry: `Prover`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from verify import kernel as k
+from verify.kernel import Theorem
+from verify.library import Library
+from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, OutOfBudget, Search
+from verify.prove.ladder import find
+from verify.terms import SortError, Term
+from verify.terms import build as b
+
+
+@dataclass(frozen=True)
+class Stage:
+    """How deep to search, with how much work, and whether with wider programs and the semidefinite solver."""
+
+    effort: int
+    work: int
+    thorough: bool = False
+
+
+AT_A_GLANCE = Stage(GLANCE, 4_000)
+QUICK = (AT_A_GLANCE, Stage(DIRECT, 25_000))
+STEADY = (Stage(TACTICAL, 60_000),)
+THOROUGH = (Stage(DIRECT, 60_000, thorough=True), Stage(TACTICAL + 1, 80_000), Stage(TACTICAL, 80_000, thorough=True))
+
+
+class Prover:
+    """Proves goals from a fixed list of facts, keeping what it learns from one goal and stage to the next."""
+
+    def __init__(self, facts: Iterable[Theorem], library: Library, points: Iterable[Term] = ()) -> None:
+        self._search = Search(library, find)
+        self._context = Context(self._search).knowing(facts, points)
+
+    def learn(self, *facts: Theorem) -> None:
+        self._context = self._context.knowing(facts)
+
+    def mention(self, formula: Term) -> None:
+        """Note a goal that is still to come, so that what it needs from the library is on offer from the start."""
+        self._context.mention(formula)
+
+    def finds_a_contradiction(self, stages: Iterable[Stage]) -> Theorem | None:
+        return self.prove(b.FALSE, stages)
+
+    def prove(self, goal: Term, stages: Iterable[Stage]) -> Theorem | None:
+        """A theorem with this conclusion, whose hypotheses are those of the facts, and library facts."""
+        self._context.mention(goal)
+        for stage in stages:
+            self._search.work_left, self._search.thorough = stage.work, stage.thorough
+            try:
+                if theorem := self._context.prove(goal, stage.effort):
+                    return theorem
+            except (OutOfBudget, RecursionError, k.TooLarge, k.Rejected, SortError):
+                continue
+        return None

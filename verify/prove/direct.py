@@ -1,0 +1,248 @@
+"""Proving a relation in one certificate: simplify, gather facts, and combine them. Entry: `directly`."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from flint import fmpq
+
+from verify import kernel as k
+from verify.kernel import Theorem
+from verify.kernel import polynomial as p
+from verify.kernel import signs as s
+from verify.kernel.normal import normal
+from verify.kernel.polynomial import UNIT, Monomial, Polynomial
+from verify.prove import norms, squares
+from verify.prove.columns import Column, Columns, Combination
+from verify.prove.congruence import congruences
+from verify.prove.context import DIRECT, Context
+from verify.prove.elimination import Elimination
+from verify.prove.problem import Problem, Source
+from verify.prove.rows import (
+    ONE,
+    Part,
+    Row,
+    atoms_of,
+    conclude,
+    derived_row,
+    fact_row,
+    oriented,
+    sort_of,
+    term_of,
+    times,
+)
+from verify.prove.sign_search import atom_sign, has_sign
+from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplify
+from verify.prove.summing import Summed, ranges_in
+from verify.prove.unfolding import unfoldings
+from verify.terms import Term
+from verify.terms import build as b
+
+# What adds facts to a problem, besides the hypotheses and the library's own patterns.
+EQUATION_SOURCES: list[Source] = [norms.vector_equations, congruences, squares.squared_facts]
+SOURCES: list[Source] = [
+    *EQUATION_SOURCES,
+    norms.cauchy_schwarz,
+    norms.triangle,
+    norms.absolute_values,
+    norms.constants,
+    squares.written_squares,
+    squares.completed_squares,
+]
+_MOST_RANGES = 3
+
+
+class _Level:
+    """The facts at an arbitrary index of one range."""
+
+    def __init__(self, summed: Summed, goals: list[Polynomial], signs: int, depth: int) -> None:
+        self.summed = summed
+        self.summands = [summand for goal in goals if (summand := summed.split(goal)[0])]
+        terms = map(term_of, self.summands)
+        self.problem = Problem(summed.inside, terms, depth, EQUATION_SOURCES if signs == s.NULL else SOURCES)
+
+    def columns(self) -> Columns:
+        inside = self.summed.inside
+        return Columns(inside.search, partial(atom_sign, inside), self.problem.rows, True)
+
+
+class _Attempt:
+    """One goal, simplified to one depth."""
+
+    def __init__(self, context: Context, gap: Term, signs: int, depth: int) -> None:
+        self.context, self.signs, self.depth = context, signs, depth
+        self.target = normal(simplified(context, gap, depth))
+        self.problem = Problem(context, [gap], depth, EQUATION_SOURCES if signs == s.NULL else SOURCES)
+        if gap is b.ZERO:
+            self.problem.look_everywhere()
+        self.forms = [normal(simplified(context, gap, UNFOLDED)), self.target]
+        self.levels: dict[tuple[Term, ...], _Level] = {}
+
+    def widen(self) -> bool:
+        grown = self.problem.widen()
+        if not sort_of(self.target).scalar or self.depth == UNFOLDED:
+            return grown
+        near = [
+            row.polynomial
+            for row in self.problem.rows
+            if not self.problem.atoms.keys().isdisjoint(atoms_of(row.polynomial))
+        ]
+        goals = self.forms + (near if self.problem.round > 1 else [])
+        for limits in ranges_in(*goals):
+            if limits not in self.levels and len(self.levels) < _MOST_RANGES:
+                summed = Summed.over(self.context, limits)
+                self.levels[limits] = _Level(summed, goals, self.signs, min(self.depth, ALIGNED))
+        return any([grown, *(level.problem.widen() for level in self.levels.values())])
+
+    def variants(self) -> Iterator[list[Part] | None]:
+        """The goal as it stands, with equations substituted, and with denominators cleared."""
+        context, rows, target = self.context, self.problem.rows, self.target
+        if self.signs != s.NULL:
+            yield self.combine(target, rows)
+        elimination = Elimination(context, rows)
+        remainder, parts = elimination.reduce(target)
+        if self.signs != s.POSITIVE and p.vanishes(remainder):
+            yield parts
+        if self.signs == s.NULL:
+            yield self.combine(target, rows)
+        if elimination.pivots:
+            rows = [elimination.reduced_row(row) for row in rows + elimination.lost_signs()]
+            if self.signs != s.NULL:
+                more = [square for _, square in squares.complete(context, remainder)[0]] if parts else []
+                yield _plus(parts, self.combine(remainder, rows + more))
+        multiplier, cleared = self.cleared(remainder)
+        cleared_rows = [self.cleared_row(row) for row in rows]
+        if multiplier or (self.problem.round > 1 and cleared_rows != rows):
+            if self.signs != s.NULL:
+                cleared_rows += (square for _, square in squares.complete(context, cleared)[0])
+            found = self.combine(cleared, cleared_rows)
+            back = p.monomial_term(p.raised(multiplier, -1))
+            yield _plus(parts, None if found is None else [(times(back, weight), row) for weight, row in found])
+
+    def cleared(self, polynomial: Polynomial) -> tuple[Monomial, Polynomial]:
+        """A positive multiplier that clears the brackets from the denominators, and the product."""
+        multiplier, product = p.cleared(polynomial)
+        for atom, exponent in multiplier:
+            if exponent % 2 and not s.within(atom_sign(self.context, atom), s.NONNEGATIVE):
+                multiplier, product = p.times(multiplier, ((atom, 1),)), p.multiply(product, {((atom, 1),): UNIT})
+        return multiplier, product
+
+    def cleared_row(self, row: Row) -> Row:
+        multiplier, product = self.cleared(row.polynomial)
+        return (
+            derived_row(self.context, product, row.signs, [(p.monomial_term(multiplier), row)]) if multiplier else row
+        )
+
+    def combine(self, target: Polynomial, rows: list[Row]) -> list[Part] | None:
+        context, search = self.context, self.context.search
+        if self.signs == s.NULL:
+            rows = [row for row in rows if row.signs == s.NULL]
+        outer = Columns(search, partial(atom_sign, context), rows, True)
+        combination = Combination(outer, target, self.signs)
+        inner = [(level, level.columns()) for level in self.levels.values()]
+        origin: dict[Column, _Level] = {}
+        handed: set[tuple[Monomial, bool]] = set()
+        wide = self.problem.round > 1
+        most = 100 if search.thorough else 40 if wide else 24
+
+        def lift(level: _Level, columns: list[Column]) -> None:
+            start = len(combination.entries)
+            origin.update(dict.fromkeys(columns, level))
+            combination.add(columns, lambda polynomial: level.summed.image(polynomial, self.depth))
+            for entry in combination.entries[start:]:
+                for monomial, value in entry.items():
+                    combination.add(outer.want((monomial, value < 0)))
+
+        for level, columns in inner:
+            for monomial, value in (item for summand in level.summands[:2] for item in summand.items()):
+                lift(level, columns.want((monomial, value > 0), regardless=True))
+        for turn in range(6 if wide else 4):
+            before = len(combination.columns)
+            if turn == 2 and self.signs != s.NULL:
+                outer.allow_products(self.problem.atoms | atoms_of(target))
+                for level, columns in inner:
+                    columns.allow_products(level.problem.atoms)
+            combination.add(outer.grow(most))
+            needs = [need for need in outer.needs if need not in handed]
+            handed.update(needs)
+            for level, columns in inner:
+                for monomial, positive in needs:
+                    for part, value in (item for body in level.summed.summands(monomial) for item in body.items()):
+                        lift(level, columns.want((part, positive == (value > 0)), regardless=True))
+                lift(level, columns.grow(most))
+            if turn and len(combination.columns) == before:
+                if turn >= 2:
+                    break
+                continue
+            if (amounts := combination.solve(list(origin))) is not None:
+                return self._parts(amounts, origin)
+        if search.thorough and wide and self.signs != s.NULL:
+            from verify.prove.semidefinite import more_squares
+
+            if (amounts := more_squares(combination)) is not None:
+                return self._parts(amounts, origin)
+        return None
+
+    def _parts(self, amounts: list[tuple[Column, fmpq]], origin: dict[Column, _Level]) -> list[Part] | None:
+        parts = [column.part(amount) for column, amount in amounts if column not in origin]
+        for level in self.levels.values():
+            if own := [(column, amount) for column, amount in amounts if origin.get(column) is level]:
+                if (row := level.summed.row(own, self.depth)) is None:
+                    return None
+                parts.append((b.ONE, row))
+        return parts
+
+
+def _plus(parts: list[Part], more: list[Part] | None) -> list[Part] | None:
+    return None if more is None else parts + more
+
+
+def _finish(context: Context, goal: Term, depth: int, parts: list[Part] | None) -> Theorem | None:
+    if parts is None:
+        return None
+    if equation := simplify(context, oriented(goal)[0], depth):
+        parts = [*parts, (b.ONE, fact_row(equation))]
+    try:
+        return context.settle(conclude(context, goal, parts), DIRECT)
+    except (k.Rejected, k.TooLarge):
+        return None
+
+
+def by_simplifying(context: Context, goal: Term) -> Theorem | None:
+    """With no facts but definitions and signs."""
+    gap, signs = oriented(goal)
+    for depth in (UNFOLDED, ALIGNED, UNROLLED):
+        target = normal(simplified(context, gap, depth))
+        if p.vanishes(target):
+            return _finish(context, goal, depth, []) if signs & s.NULL else None
+        if signs in (s.POSITIVE, s.NONNEGATIVE):
+            parts, rest = squares.complete(context, target) if depth == UNFOLDED else ([], target)
+            if parts and has_sign(context, term_of(rest), signs):
+                return _finish(context, goal, depth, [*parts, (term_of(rest), ONE)])
+    return None
+
+
+def directly(context: Context, goal: Term) -> Theorem | None:
+    gap, signs = oriented(goal)
+    depths = [ALIGNED]
+    if simplified(context, gap, UNROLLED) is not simplified(context, gap, ALIGNED) or _has_recursions(context):
+        depths.append(UNROLLED)
+    attempts = [_Attempt(context, gap, signs, depth) for depth in depths]
+    for turn in range(3 if context.search.thorough else 2):
+        for attempt in attempts:
+            if not attempt.widen() and turn > 1:
+                continue
+            if attempt is not attempts[0] and _same(attempt, attempts[0]):
+                continue
+            for parts in attempt.variants():
+                if theorem := _finish(context, goal, attempt.depth, parts):
+                    return theorem
+    return None
+
+
+def _has_recursions(context: Context) -> bool:
+    return any(unfolding.recursive for rules in unfoldings(context).by_head.values() for unfolding in rules)
+
+
+def _same(one: _Attempt, other: _Attempt) -> bool:
+    rows = [[row.polynomial for row in attempt.problem.rows] for attempt in (one, other)]
+    return one.target == other.target and rows[0] == rows[1]

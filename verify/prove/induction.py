@@ -1,0 +1,114 @@
+"""Induction on a variable that is a limit of a sum or the index of a sequence. Entry: `by_induction`.
+
+The induction runs over a fresh n ≤ T and not over T itself, which hypotheses and step sizes may mention.
+"""
+
+from collections.abc import Iterator
+
+from verify import kernel as k
+from verify.kernel import Theorem
+from verify.prove.context import DIRECT, GLANCE, Context, renamed
+from verify.prove.unfolding import unfoldings
+from verify.terms import BINDERS, INTEGER, Op, Term
+from verify.terms import build as b
+from verify.terms.binding import fresh, ordered, substitute, subterms
+
+_STARTS = (3, 2, 1, 0)
+
+
+def _positions(node: Term) -> range:
+    """The arguments of a node that count something: limits, indices and exponents."""
+    if node.op in (Op.SUM, Op.PRODUCT):
+        return range(2, 4)
+    return range(1, len(node.args)) if node.op in (Op.APPLY, Op.POWER) else range(0)
+
+
+def counters(context: Context, goal: Term) -> list[Term]:
+    """The integer variables that count something in the goal, upper limits first."""
+    nodes = sorted(subterms(goal), key=lambda node: node.op not in (Op.SUM, Op.PRODUCT))
+    places = [node.args[position] for node in nodes for position in reversed(_positions(node))]
+    names = (name for place in places if place.sort is INTEGER for name in ordered(place.free & goal.free))
+    dimensions = frozenset().union(*(name.sort.free for name in goal.free))
+    inducted = [name for name in dict.fromkeys(names) if name.sort is INTEGER]
+    return sorted(inducted, key=lambda name: name in dimensions)
+
+
+def _in_positions(term: Term, old: Term, new: Term) -> Term:
+    """The term with `new` for `old` only where it counts something."""
+    if old not in term.free or not term.args or (term.op in BINDERS and term.args[0] is old):
+        return term
+    counting = _positions(term)
+    args = (
+        substitute(arg, {old: new}) if position in counting and arg.sort is INTEGER else _in_positions(arg, old, new)
+        for position, arg in enumerate(term.args)
+    )
+    return b.make(term.op, *args)
+
+
+def _motives(goal: Term, counter: Term, index: Term) -> Iterator[Term]:
+    partial = _in_positions(goal, counter, index)
+    if all(counter not in name.sort.free for name in goal.free) and not any(
+        counter in node.sort.free for node in subterms(goal)
+    ):
+        whole = substitute(goal, {counter: index})
+        yield whole
+        if whole is partial:
+            return
+    yield partial
+
+
+def _induct(context: Context, motive: Term, index: Term, start: Term, counter: Term, effort: int) -> Theorem | None:
+    """The motive at `counter`, by induction from `start`."""
+
+    def bounded(value: Term) -> Term:
+        return b.make(Op.IMPLIES, b.at_most(value, counter), substitute(motive, {index: value}))
+
+    if (base := context.prove(substitute(motive, {index: start}), effort)) is None:
+        return None
+    following, lower = b.shifted(index, 1), b.at_most(start, index)
+    inside = context.over(index, b.conjunction(lower, b.at_most(following, counter)))
+    inside = inside.assuming(motive)
+    inside.points[:] = [*context.points, index, following]
+    if (step := inside.prove(substitute(motive, {index: following}), effort)) is None:
+        return None
+    # Put the step into the shape that the rule asks for: k ≤ n ⇒ (n ≤ T ⇒ φ(n)) ⇒ n + 1 ≤ T ⇒ φ(n + 1).
+    upper = k.assume(b.at_most(following, counter))
+    earlier = k.arithmetic(b.at_most(index, counter), ((b.ONE, (upper,)), (b.number(-1), ())))
+    step = k.cut(k.modus_ponens(k.assume(bounded(index)), earlier), step)
+    step = k.cut(k.conjoin(k.assume(lower), upper), step)
+    for hypothesis in (upper.conclusion, bounded(index), lower):
+        step = k.discharge(hypothesis, step)
+    base = k.discharge(b.at_most(start, counter), base)
+    theorem = k.instantiate(
+        k.induction(b.forall(index, bounded(index), lower), base, k.generalise(index, step)), counter
+    )
+    for _ in range(2):
+        if (premise := context.prove(theorem.conclusion.args[0], GLANCE)) is None:
+            return None
+        theorem = k.modus_ponens(theorem, premise)
+    return theorem
+
+
+def _starts(context: Context, counter: Term) -> list[Term]:
+    """The best known lower bound that is a number, after any that is another variable."""
+    known = [b.number(start) for start in _STARTS if context.prove(b.at_most(b.number(start), counter), GLANCE)][:1]
+    bounds = (theorem.conclusion for theorem in context.relations if theorem.conclusion.op in (Op.AT_MOST, Op.AT_LEAST))
+    pairs = (bound.args if bound.op is Op.AT_MOST else bound.args[::-1] for bound in bounds)
+    stated = [low for low, high in pairs if high is counter and low.sort is INTEGER and counter not in low.free]
+    return list(dict.fromkeys([*(low for low in reversed(stated) if low.free or low.value > max(_STARTS)), *known]))[:2]
+
+
+def by_induction(context: Context, goal: Term, effort: int) -> Theorem | None:
+    depth = sum(name.name == "n′" for name in context.variables)
+    for counter in counters(context, goal)[: 2 if depth == 0 else 1] if depth < 2 else ():
+        index = fresh(b.variable("n′", INTEGER), context.variables | goal.free)
+        for start in _starts(context, counter):
+            for motive in _motives(goal, counter, index):
+                if theorem := _induct(context, motive, index, start, counter, max(effort - 1, min(effort, DIRECT))):
+                    return renamed(theorem, goal)
+    return None
+
+
+def mentions_a_recursion(context: Context, goal: Term) -> bool:
+    rules = unfoldings(context)
+    return any(rule.recursive for name in rules.reach(goal.free) for rule in rules.by_head.get(name, ()))

@@ -1,0 +1,75 @@
+"""Instances of quantified facts at the terms of a step. Entries: `instances`, and `backwards` for a predicate."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from verify import kernel as k
+from verify.kernel import Theorem
+from verify.kernel.normal import canonical
+from verify.prove.clauses import Clause
+from verify.prove.context import GLANCE, Context, renamed
+from verify.prove.matching import Binding, Pool, bindings, fill, match
+from verify.terms import Op, SortError, Term
+
+# A fact with one of these in its premises is of no use unless the step or its context has it too.
+_SUBJECTS = frozenset({Op.SIMPLEX, Op.CONVEX, Op.STRONGLY_CONVEX, Op.SMOOTH, Op.LIPSCHITZ, Op.SUBDIFFERENTIAL})
+
+
+def instance(context: Context, clause: Clause, binding: Binding, effort: int = GLANCE) -> Theorem | None:
+    """The clause at these values, with its premises proved and its values defined."""
+    values = tuple(canonical(binding[name])[0] for name in clause.shape.variables)
+    tried: dict[tuple[Clause, tuple[Term, ...]], Theorem | int] = context.remember("instances", dict)
+    earlier = tried.get((clause, values), -1)
+    if isinstance(earlier, Theorem) or earlier >= effort:
+        return earlier if isinstance(earlier, Theorem) else None
+    tried[clause, values] = effort
+    context.search.spend(5)
+
+    def show(premise: Term) -> Theorem | None:
+        return context.prove(premise, GLANCE) or (context.prove(premise, effort) if effort else None)
+
+    try:
+        theorem = context.settle(clause.instance(binding, show), GLANCE)
+    except (k.Rejected, k.TooLarge, SortError):
+        return None
+    if theorem:
+        tried[clause, values] = context.vouch(theorem)
+    return theorem
+
+
+def applicable(context: Context, clause: Clause) -> bool:
+    missing = (clause.shape.operators & _SUBJECTS) - context.vocabulary
+    return not missing or (missing == {Op.CONVEX} and Op.STRONGLY_CONVEX in context.vocabulary)
+
+
+def _guarded(candidates: Iterator[Binding]) -> Iterator[Binding]:
+    try:
+        yield from candidates
+    except SortError:
+        return
+
+
+def instances(
+    context: Context, clauses: Iterable[Clause], pool: Pool, most: int, effort: int = GLANCE
+) -> Iterator[Theorem]:
+    """At most `most` instances of each clause."""
+    for clause in clauses:
+        if applicable(context, clause):
+            for binding in list(islice(_guarded(bindings(context, clause, pool)), most)):
+                if theorem := instance(context, clause, binding, effort):
+                    yield theorem
+
+
+def backwards(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """An atomic goal as an instance of some clause's conclusion."""
+    pool = Pool([goal])
+    for clause in context.all_clauses():
+        if clause.shape.conclusion.op is not goal.op or not applicable(context, clause):
+            continue
+        for start in list(_guarded(match(clause.shape.conclusion, goal, {}))):
+            for binding in list(islice(_guarded(bindings(context, clause, pool, start)), 8)):
+                if canonical(fill(clause.shape.conclusion, binding))[0] is not canonical(goal)[0]:
+                    continue
+                if theorem := instance(context, clause, binding, effort):
+                    return renamed(theorem, goal)
+    return None

@@ -1,0 +1,149 @@
+"""The order in which methods are tried on each form of goal, from cheap to dear. Entry: `find`."""
+
+from collections.abc import Callable
+
+from verify import kernel as k
+from verify.kernel import Theorem
+from verify.kernel.defined import opposite
+from verify.prove import tactics
+from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
+from verify.prove.derived import by_cases, via
+from verify.prove.direct import by_simplifying, directly
+from verify.prove.existence import by_compactness, by_example
+from verify.prove.extrema import bound_a_supremum, open_extrema
+from verify.prove.induction import by_induction, mentions_a_recursion
+from verify.prove.instances import backwards
+from verify.prove.rows import is_arithmetic
+from verify.prove.sign_search import at_a_glance
+from verify.terms import INTEGER, Op, SortError, Term
+from verify.terms import build as b
+from verify.terms.binding import body_at, fresh
+
+Method = Callable[[Context, Term, int], Theorem | None]
+
+
+def _each_part(context: Context, goal: Term, effort: int) -> Theorem | None:
+    proofs = []
+    for part in goal.args:
+        if (proof := context.prove(part, effort)) is None:
+            return None
+        proofs.append(proof)
+    return k.conjoin(*proofs)
+
+
+def _assuming(context: Context, goal: Term, effort: int) -> Theorem | None:
+    given, then = goal.args
+    inside = context.assuming(given)
+    if proof := inside.prove(then, effort):
+        return k.discharge(given, proof)
+    absurdity = inside.prove(b.FALSE, DIRECT) if effort >= TACTICAL else None
+    return absurdity and k.discharge(given, k.cases(then, absurdity))
+
+
+def _arbitrary(context: Context, goal: Term, effort: int) -> Theorem | None:
+    bound = goal.args[0]
+    bound = fresh(
+        b.variable("t" if bound.sort is INTEGER else "x", bound.sort) if bound.name == "#" else bound,
+        context.variables | goal.free,
+    )
+    body = body_at(goal, bound)
+    ranged = body.op is Op.IMPLIES and bound in body.args[0].free
+    inside = context.over(bound, body.args[0] if ranged else b.TRUE)
+    inside.mention(body)
+    proof = inside.close(inside.prove(body.args[1] if ranged else body, effort))
+    return proof and renamed(proof, goal)
+
+
+def _one_alternative(context: Context, goal: Term, effort: int) -> Theorem | None:
+    for level in dict.fromkeys((GLANCE, min(effort, DIRECT))):
+        for position, option in enumerate(goal.args):
+            if proof := context.prove(option, level):
+                return k.disjoin(goal, position, proof)
+    for position, option in enumerate(goal.args[:-1] if effort else ()):
+        if not context.prove(opposite(option), GLANCE):
+
+            def branch(inside: Context, position: int = position, option: Term = option) -> Theorem | None:
+                holds = inside.lookup(option)
+                return k.disjoin(goal, position, holds) if holds else _one_alternative(inside, goal, effort)
+
+            return by_cases(context, goal, k.excluded_middle(option), branch)
+    last = context.prove(goal.args[-1], effort)
+    return last and k.disjoin(goal, len(goal.args) - 1, last)
+
+
+def _by_meaning(context: Context, goal: Term, effort: int) -> Theorem | None:
+    if goal.op is Op.MEMBER and goal.args[1].op is Op.SET:
+        return via(context, k.conjunct(k.meaning(goal), 1), effort)
+    if goal.op is Op.CLOSED and goal.args[0].op is Op.SET:
+        return k.closed_set(goal.args[0])
+    return k.meaning(goal) if goal.op is Op.IS_INTEGER and goal.args[0].sort is INTEGER else None
+
+
+def _along_a_recursion(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """That every iterate lies in a set is so often taken for granted that it is tried even at a glance."""
+    inducting = any(name.name == "n′" for name in goal.free)
+    return by_induction(context, goal, effort) if not inducting and mentions_a_recursion(context, goal) else None
+
+
+def _one_way_or_the_other(context: Context, goal: Term, effort: int) -> Theorem | None:
+    for relation in (b.above, b.below) if goal.args[0].sort.scalar else ():
+        if proof := context.prove(relation(*goal.args), effort):
+            return k.arithmetic(goal, ((b.ONE, (proof,)),))
+    return None
+
+
+def _glance(context: Context, goal: Term, effort: int) -> Theorem | None:
+    return at_a_glance(context, goal) if goal is b.FALSE or is_arithmetic(goal) else None
+
+
+def _simplify(context: Context, goal: Term, effort: int) -> Theorem | None:
+    return by_simplifying(context, goal)
+
+
+def _direct(context: Context, goal: Term, effort: int) -> Theorem | None:
+    return context.once(("direct", goal, context.search.thorough), lambda: directly(context, goal))
+
+
+# For each form of goal, its methods in order, each with the effort at which it starts.
+RELATION: list[tuple[int, Method]] = [
+    (GLANCE, _glance),
+    (DIRECT, _simplify),
+    (DIRECT, _direct),
+    (DIRECT, bound_a_supremum),
+    (DIRECT, open_extrema),
+    (TACTICAL, tactics.term_by_term),
+    (TACTICAL, tactics.square_both_sides),
+    (TACTICAL, by_induction),
+    (TACTICAL, tactics.split_cases),
+    (TACTICAL, tactics.exchange_sums),
+    (TACTICAL, tactics.from_both_sides),
+    (TACTICAL, tactics.refute_the_opposite),
+]
+PREDICATE: list[tuple[int, Method]] = [
+    (GLANCE, _by_meaning),
+    (GLANCE, backwards),
+    (GLANCE, tactics.by_rewriting),
+    (GLANCE, _along_a_recursion),
+    (TACTICAL, tactics.split_cases),
+]
+BY_FORM: dict[Op, list[tuple[int, Method]]] = {
+    Op.AND: [(GLANCE, _each_part)],
+    Op.IMPLIES: [(GLANCE, _assuming)],
+    Op.FORALL: [(GLANCE, _arbitrary)],
+    Op.OR: [(GLANCE, _one_alternative)],
+    Op.EXISTS: [(GLANCE, backwards), (GLANCE, by_compactness), (GLANCE, by_example), (TACTICAL, tactics.split_cases)],
+    Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
+}
+ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]
+
+
+def find(context: Context, goal: Term, effort: int) -> Theorem | None:
+    methods = ABSURDITY if goal is b.FALSE else BY_FORM.get(goal.op) or (RELATION if is_arithmetic(goal) else PREDICATE)
+    for start, method in methods:
+        if start <= effort:
+            try:
+                if theorem := context.settle(method(context, goal, effort), min(effort, TACTICAL)):
+                    return theorem
+            except (k.Rejected, k.TooLarge, SortError):
+                continue
+    return None

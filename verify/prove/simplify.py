@@ -1,0 +1,148 @@
+"""Rewriting a term with what the context knows, beyond the normal form. Entry: `simplify`.
+
+There are three depths, since each can hide what the one before shows: a sum that telescopes no longer does once its
+recursion is unrolled.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from verify import kernel as k
+from verify.kernel import Theorem
+from verify.kernel.normal import canonical, normal
+from verify.kernel.signs import NULL
+from verify.prove import powers, ranges
+from verify.prove.context import GLANCE, Context
+from verify.prove.derived import continued
+from verify.prove.rows import Row, conclude, fact_row, signed, term_of
+from verify.prove.unfolding import unfold, unfoldings
+from verify.terms import BINDERS, Op, SortError, Term
+from verify.terms import build as b
+from verify.terms.binding import body_at, fresh
+
+# Definitions and signs; then sums moved to common ranges; then recursions too.
+UNFOLDED, ALIGNED, UNROLLED = 0, 1, 2
+_MOST_PASSES = 60
+
+Rewrite = Callable[[Context, Term], Theorem | None]
+
+
+def _branch(context: Context, term: Term) -> Theorem | None:
+    for position in (0, 1):
+        implication = k.conjunct(k.meaning(term), position)
+        if test := context.prove(implication.conclusion.args[0], GLANCE):
+            return k.modus_ponens(implication, test)
+    return None
+
+
+# For each operator, ways to an equation whose left side is the term, each with the depth at which it starts.
+REWRITES: dict[Op, list[tuple[int, Rewrite]]] = {
+    Op.IF: [(UNFOLDED, _branch)],
+    Op.ABS: [(UNFOLDED, powers.resolve_absolute_value), (UNFOLDED, powers.factor_inside)],
+    Op.LOG: [(UNFOLDED, powers.factor_inside)],
+    Op.POWER: [(UNFOLDED, powers.split_root), (UNFOLDED, powers.symbolic_power)],
+    Op.SUM: [(UNFOLDED, ranges.count), (UNFOLDED, ranges.empty), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
+    Op.PRODUCT: [(UNFOLDED, ranges.empty), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
+}
+
+
+def _inside(context: Context, binder: Term, depth: int) -> Theorem | None:
+    """The sum, product, expectation or tabulated vector, with its body simplified."""
+    if binder.op is Op.EXPECTATION:
+        inside = context.over(index := fresh(binder.args[0], context.variables | binder.free), b.TRUE)
+    else:
+        inside, index = context.over_range(*([b.ONE] if binder.op is Op.TABULATE else []), *binder.args[2:])
+    each = inside.close(simplify(inside, body := body_at(binder, index), min(depth, ALIGNED)))
+    if each is None:
+        return None
+    new = b.make(binder.op, index, simplified(inside, body, min(depth, ALIGNED)), *binder.args[2:])
+    return k.termwise(b.equal(binder, new), each)
+
+
+def _own_rewrite(context: Context, term: Term, depth: int) -> Theorem | None:
+    context.search.spend(1)
+    try:
+        if equation := unfold(context, term, depth >= UNROLLED):
+            return equation
+        if term.op in (Op.SUM, Op.PRODUCT, Op.EXPECTATION, Op.TABULATE) and (equation := _inside(context, term, depth)):
+            return equation
+        for start, rewrite in REWRITES.get(term.op, ()):
+            if start <= depth and (equation := rewrite(context, term)):
+                return equation
+    except (k.Rejected, k.TooLarge, SortError):
+        pass
+    return None
+
+
+def _rewrites(
+    context: Context, term: Term, depth: int, hidden: frozenset[Term], found: dict[Term, Theorem | None]
+) -> bool:
+    """Gather equations for the innermost subterms that have one. Returns whether there was any."""
+    if term in found:
+        return found[term] is not None
+    if term.op in (Op.NUMBER, Op.SOME):
+        return False
+    end = BINDERS.get(term.op, 0)
+    within = hidden | {term.args[0]} if end else hidden
+    opened = term.op in (Op.SUM, Op.PRODUCT, Op.EXPECTATION, Op.TABULATE) and term.free.isdisjoint(hidden)
+    below = [
+        _rewrites(context, arg, depth, within if position < end else hidden, found)
+        for position, arg in enumerate(term.args)
+        if not (opened and position < end)
+    ]
+    if any(below) or not term.free.isdisjoint(hidden):
+        return any(below)
+    owner = context.owner(term)
+    found[term] = owner.once(("rewrite", term, depth), lambda: _own_rewrite(owner, term, depth))
+    return found[term] is not None
+
+
+def _simplify(context: Context, term: Term, depth: int) -> Theorem | None:
+    result: Theorem | None = None
+    current = canonical(term)[0]
+    for _ in range(_MOST_PASSES):
+        found: dict[Term, Theorem | None] = {}
+        if not _rewrites(context, current, depth, frozenset(), found):
+            break
+        before = result = result or context.vouch(k.normalise(term))
+        for equation in filter(None, found.values()):
+            try:
+                result = continued(result, equation)
+            except (k.Rejected, SortError):
+                continue
+        right = context.vouch(result).conclusion.args[1]
+        if canonical(right)[0] is current:
+            return None if before.rule == "normalise" else before
+        result = context.vouch(continued(result, k.normalise(right)))
+        current = result.conclusion.args[1]
+    return result
+
+
+def simplify(context: Context, term: Term, depth: int) -> Theorem | None:
+    """An unsettled equation from the term to its simplest form, or None if that is just its normal form."""
+    owner = context.owner(term)
+    return owner.once(("simplify", term, depth), lambda: _simplify(owner, term, depth))
+
+
+def simplified(context: Context, term: Term, depth: int) -> Term:
+    equation = simplify(context, term, depth)
+    return equation.conclusion.args[1] if equation else canonical(term)[0]
+
+
+def simplified_row(context: Context, row: Row, depth: int) -> Row:
+    # The theorem's own terms are preferred, since it vouches for their being defined.
+    source = row.source or term_of(row.polynomial)
+    equation = simplify(context, source, depth)
+    if equation is None:
+        return row
+    polynomial = normal(equation.conclusion.args[1])
+    parts = [(b.ONE, row), (b.number(-1), Row(fact_row(equation).polynomial, NULL, b.ONE, lambda: (equation,)))]
+    goal = signed(equation.conclusion.args[1], row.signs)
+    return Row(polynomial, row.signs, b.ONE, cache(lambda: (conclude(context, goal, parts),)), goal.args[0])
+
+
+def simplified_rows(context: Context, rows: Iterable[Row], names: frozenset[Term]) -> list[Row]:
+    """What simplifying makes of the rows that could come to mention one of the names."""
+    reach = unfoldings(context).reach
+    related = [row for row in rows if row.source and not reach(row.source.free).isdisjoint(names)]
+    return [new for row in related if (new := simplified_row(context, row, ALIGNED)) is not row and new.polynomial]
