@@ -63,14 +63,14 @@ class Fact:
     @property
     def axioms(self) -> list[str]:
         """The axioms that the fact rests on."""
-        return [self.name] if self.is_axiom else _recorded_axioms().get(self.name, [])
+        return [self.name] if self.is_axiom else recorded_axioms().get(self.name, [])
 
 
 _BY_FORMULA: dict[Term, Fact] = {}
 
 
 @cache
-def _recorded_axioms() -> dict[str, list[str]]:
+def recorded_axioms() -> dict[str, list[str]]:
     return dict(json.loads((FOLDER / "axioms.json").read_text(encoding="utf-8")))
 
 
