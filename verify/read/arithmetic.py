@@ -42,9 +42,13 @@ def _raised(context: Context, base: Value, sup: Node) -> Value:
     exponent = context.term(sup)
     if base.sort.kind is Kind.VECTOR and exponent is build.TWO:
         return build.squared(base)
-    if base.sort.kind is Kind.MATRIX and exponent.op is Op.NUMBER and exponent.sort is INTEGER:
-        if 0 < exponent.value <= _MAX_MATRIX_POWER:
-            return build.multiply(*[base] * int(exponent.value))
+    if (
+        base.sort.kind is Kind.MATRIX
+        and exponent.op is Op.NUMBER
+        and exponent.sort is INTEGER
+        and 0 < exponent.value <= _MAX_MATRIX_POWER
+    ):
+        return build.multiply(*[base] * int(exponent.value))
     return build.power(base, exponent)
 
 
@@ -116,9 +120,13 @@ def quotient(top: Value, bottom: Term) -> Value:
 
 def fraction(context: Context, node: Node) -> Value:
     top, bottom = node.kids
-    if all(marks.is_named((part.kids or [part])[0], "d") for part in node.kids) and bottom.kind == "product":
-        if len(bottom.kids) == 2 and context.known("d") is None:
-            raise Misread("a derivative written as a fraction is not supported", "Write f'(x).", node.start)
+    if (
+        all(marks.is_named((part.kids or [part])[0], "d") for part in node.kids)
+        and bottom.kind == "product"
+        and len(bottom.kids) == 2
+        and context.known("d") is None
+    ):
+        raise Misread("a derivative written as a fraction is not supported", "Write f'(x).", node.start)
     return scripted(context, quotient(context.value(top), context.term(bottom)), node.sub, node.sup)
 
 

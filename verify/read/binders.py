@@ -55,13 +55,23 @@ def _sort(context: Context, name: Node, binder: Node, role: str) -> Sort:
         return stated
     dotted = marks.has_dots(binder.kids[0])
     outer = context.known(name.text + "_" if dotted else full_name(name))
-    if name.text == "t" and role == "forall" and not binder.kids[1:] and name.bare and not outer:
-        if any(marks.is_named(other.sub, "t") for other in names_in(*context.roots)):
-            return INTEGER
+    if (
+        name.text == "t"
+        and role == "forall"
+        and not binder.kids[1:]
+        and name.bare
+        and not outer
+        and any(marks.is_named(other.sub, "t") for other in names_in(*context.roots))
+    ):
+        return INTEGER
     shape = context.inference.binders.get(name.start)
-    if not dotted and name.bare and not (shape and shape.root.parts):
-        if name.text in context.inference.integers or _counts(context, name.text, binder, role):
-            return INTEGER
+    if (
+        not dotted
+        and name.bare
+        and not (shape and shape.root.parts)
+        and (name.text in context.inference.integers or _counts(context, name.text, binder, role))
+    ):
+        return INTEGER
     if outer and not (shape and shape.root.kind):
         return outer.sort
     shape = context.inference.binder_shape(name)
@@ -103,6 +113,12 @@ def _bind(context: Context, binder: Node, role: str) -> list[Range]:
         variables.append(variable)
         symbol = Symbol(variable, int(dotted))
         context.bound[symbol.key] = symbol
+    if (
+        dotted
+        and context.scope.get(names[0].text + "_")
+        and any(s.defined for s in context.scope.frame.symbols.values())
+    ):
+        context.doubts.append(f"names defined from {names[0].text} do not vary with this quantifier; drop it")
     if not binder.kids[1:]:
         return [Range(variable) for variable in variables]
     conditions: list[list[Term]] = [[] for _ in variables]
@@ -224,6 +240,16 @@ def _series(context: Context, node: Node) -> Value:
         if high is None:
             usual, high = _implied_limits(context, index, body)
             low = low or usual
+        if (
+            high is None
+            and (usual_sum := context.reading.sums.get(index.name))
+            and context.scope.doubts
+            and usual_sum[0].free | usual_sum[1].free <= context.scope.variables()
+        ):
+            low, high = usual_sum
+            context.doubts.append(f"a sum over {index.name} has no limits, so it was given those of the last one")
+        if low and high:
+            context.reading.sums[index.name] = low, high
         if high is None or (top and high is not top):
             raise Misread("the range of this sum is not clear", "Write \\sum_{t=1}^T.", node.start)
         if index not in body.free and (

@@ -6,11 +6,11 @@ from verify.read import notation as marks
 from verify.read.arrays import diagonal
 from verify.read.context import Context, fitted, inner
 from verify.read.errors import Misread
-from verify.read.names import raised_index, resolve
+from verify.read.names import may_be_random, raised_index, resolve
 from verify.read.nodes import FORMULAS, Node, full_name, spell
 from verify.read.scope import OMEGA, Symbol
 from verify.read.sets import set_term
-from verify.terms import INTEGER, Kind, Op, Term, build
+from verify.terms import INTEGER, REAL, Kind, Op, Term, build
 from verify.terms.binding import fresh
 
 
@@ -45,23 +45,34 @@ def _point(context: Context, function: Term, group: Node) -> Term:
 def derivative(context: Context, operator: Node, name: Node, group: Node) -> Term:
     """∇f(x) or ∂f(x)."""
     function = _function(context, name)
-    point = _point(context, function, group)
-    if operator.kind == "name":
-        return build.make(Op.GRADIENT, function, point)
-    return build.make(Op.SUBDIFFERENTIAL, function, point, domain_of(context, name, function))
+    if operator.sub is None and operator.kind != "name":
+        point = _point(context, function, group)
+        return build.make(Op.SUBDIFFERENTIAL, function, point, domain_of(context, name, function))
+    if len(group.kids) == 1:
+        return build.make(Op.GRADIENT, function, _point(context, function, group))
+    position = marks.varied(operator, group)
+    if position is None:
+        raise Misread("which argument varies is not clear", "Name it, as in \\nabla_w f(x, w).", operator.start)
+    points = [context.term(kid) for kid in group.kids]
+    point, taken = points[position], function.free.union(*(point.free for point in points))
+    points[position] = fresh(build.variable("z", REAL if point.sort is INTEGER else point.sort), taken)
+    return build.make(Op.GRADIENT, build.make(Op.LAMBDA, points[position], build.apply(function, *points)), point)
 
 
 def expectation(context: Context, operator: Node, body: Node) -> Term:
-    if operator.sub or any(kid.kind == "given" for kid in body.kids):
+    """A name that was only inferred may be random, so it must not pass for a constant here."""
+    context.averages.add(spell(operator.sub) if operator.sub else "")
+    partial = operator.sub and (len(context.averages) > 1 or not context.scope.doubts)
+    if partial or len(context.averages) > 1 or any(kid.kind == "given" for kid in body.kids):
         raise Misread("a conditional expectation is not supported", "Take the whole expectation.", operator.start)
+    if operator.sub:
+        context.doubts.append("an expectation with a subscript was read as the whole expectation")
     term = context.term(body)
-    if any(name in context.scope.doubts for name in term.free) and OMEGA not in term.free:
+    symbols = [symbol for symbol in context.scope.frame.symbols.values() if symbol.variable in term.free]
+    unsure = [s for s in symbols if s.variable in context.scope.doubts and not s.random and may_be_random(s.sort)]
+    if unsure or (symbols and not any(symbol.random for symbol in context.scope.frame.symbols.values())):
         advice = "Say what is random: Let $X \\in \\mathbb{R}$ be random."
-        raise Misread("nothing in this expectation is declared random", advice, operator.start)
-    if OMEGA not in term.free and not any(symbol.random for symbol in context.scope.frame.symbols.values()):
-        if term.free:
-            advice = "Say what is random: Let $X \\in \\mathbb{R}$ be random."
-            raise Misread("nothing in this expectation is declared random", advice, operator.start)
+        raise Misread("it is not clear what is random in this expectation", advice, operator.start)
     return build.make(Op.EXPECTATION, OMEGA, term)
 
 
@@ -72,9 +83,15 @@ def call(context: Context, name: Node, group: Node) -> tuple[Term, Node | None] 
         return term, None if name.text == marks.SIMPLEX else name.sup
     if symbol and symbol.sort.scalar:
         return None
-    if symbol is None and name.bare and (sequence := context.known(name.text + "_")) and len(group.kids) == 1:
-        if not sequence.doubt and group.kind == "()":
-            return sequence.at(context.term(group.kids[0])), None
+    if (
+        symbol is None
+        and name.bare
+        and (sequence := context.known(name.text + "_"))
+        and len(group.kids) == 1
+        and not sequence.doubt
+        and group.kind == "()"
+    ):
+        return sequence.at(context.term(group.kids[0])), None
     if group.kind == "\\{\\}" or (name.text == "e" and symbol is None):
         return None
     head, sup = resolve(context, name)

@@ -13,15 +13,17 @@ from verify.read.pieces import Math, Word
 from verify.read.properties import ADJECTIVES, NOUNS, PREPOSITIONS, WITH_CONSTANT
 from verify.read.scope import Scope
 from verify.read.sentences import Item
+from verify.read.spellings import word_set
 
 _EVERY = frozenset({"all", "every", "each", "any"})
-_RANGED_NOUNS = frozenset(
-    "round rounds integer integers index indices time times step steps point points vector vectors".split()
+_RANGED_NOUNS = word_set(
+    "round rounds integer integers index indices time times step steps point points vector vectors"
 )
 _CONDITIONS = frozenset({"such", "with", "satisfying", "satisfy", "satisfies", "where", "s.t."})
 _COPULAS = frozenset({"be", "is", "are"})
 _NAMING = frozenset({"as", "denote", "equal"})
-_FILLERS = frozenset("that also further now holds hold by to follows recursively inductively . : ; , and".split())
+_FILLERS = word_set("we have that also further now holds hold by to follows recursively inductively . : ; , and")
+_MOMENTS = [[word, "$"] for word in ("time", "round", "step", "iteration")]
 _PREFIXES = frozenset({"non", "skew", "semi", "continuous"})
 
 
@@ -84,6 +86,22 @@ def read_range(items: list[Item], position: int, text: str, scope: Scope, used: 
             return binders, position
 
 
+def lone_quantifier(math: Math, text: str, scope: Scope) -> list[Node]:
+    """The binders of a formula such as ∀x ∈ K, whose statement is elsewhere in the sentence."""
+    try:
+        tokens = trimmed([token for row in rows(math, text) for token in row])
+        if len(tokens) < 2 or tokens[0].kind != "forall":
+            return []
+        binders = parser(scope).binders(tokens[1:], math.start)
+    except Misread:
+        return []
+    try:
+        parsed(math, text, scope)
+    except Misread:
+        return binders
+    return []
+
+
 def _is_range(binder: Node, scope: Scope, used: set[str]) -> bool:
     """Whether what follows "for all t and" is another range, rather than another clause."""
     names = [full_name(name) for name in bound_by(binder)]
@@ -111,7 +129,12 @@ class Phrasing:
 
     def _read(self, position: int) -> int:
         item = self._items[position]
-        if isinstance(item, Math):
+        if isinstance(item, Math) and (lone := lone_quantifier(item, self._text, self._scope)):
+            self._covers.append((len(self.clauses), lone))
+            self.ranges += lone
+        elif item.text == "at" and [other.text for other in self._items[position + 1 : position + 3]] in _MOMENTS:
+            return position + 3
+        elif isinstance(item, Math):
             self._math(item, position)
         elif item.text == "for":
             used = set().union(*(names_of(clause.node) for clause in self.clauses))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from verify.read.errors import Misread
@@ -38,7 +38,10 @@ class Reading:
     handlers: Mapping[str, Callable[[Context, Node], Value]]
     survey: Callable[[], Inference]
     dimension_letters: frozenset[str]
+    usual_letter: str
     remarks: dict[tuple[str, int, str], Remark]
+    # The limits of the latest sum over each letter.
+    sums: dict[str, tuple[Term, Term]] = field(default_factory=dict)
 
     def remark(self, start: int, end: int, kind: str, message: str) -> None:
         self.remarks.setdefault((kind, start, message), Remark(self.text.place(start, end), kind, message))
@@ -59,6 +62,10 @@ class Context:
         self.choices: dict[int, str] = {}
         self.doubts: list[str] = []
         self.afresh = afresh
+        # The letters that may be free indices, if not all may, and the sequences that are being defined.
+        self.loose: Collection[str] | None = None
+        self.sequences: Collection[str] = ()
+        self.averages: set[str] = set()
         self._stale = set(self.scope.doubts) if afresh else set()
         self._open_sizes = 0
 
@@ -69,9 +76,17 @@ class Context:
             symbol = self.bound.get(other) or self.scope.get(other)
         return None if symbol and symbol.variable in self._stale else symbol
 
+    def set_aside(self, key: str) -> Symbol | None:
+        symbol = self.scope.get(key)
+        return symbol if symbol and symbol.variable in self._stale else None
+
+    def restore(self, symbol: Symbol) -> Symbol:
+        self._stale.discard(symbol.variable)
+        return symbol
+
     @cached_property
     def inference(self) -> Inference:
-        return Inference(self.roots, self.known, None if self.afresh else self.reading.survey)
+        return Inference(self.roots, self.known, self.reading.survey, self.set_aside, self.sequences)
 
     def place(self, node: Node) -> Place:
         return self.reading.text.place(node.start, node.end)
@@ -124,13 +139,15 @@ class Context:
         self._open_sizes += 1
         return build.variable(_OPEN_SIZE, INTEGER, self._open_sizes)
 
-    def usual_size(self) -> Term | None:
-        """The dimension of the latest vector in scope."""
+    def usual_size(self) -> Term | str:
+        """The dimension of the latest declared vector, or else the one that the document uses most."""
+        guessed: Term | str = ""
         for symbol in reversed([*self.scope.frame.symbols.values(), *self.bound.values()]):
             sort = symbol.sort.parts[0] if symbol.sort.parts else symbol.sort
-            if sort.kind is Kind.VECTOR:
+            if sort.kind is Kind.VECTOR and not symbol.doubt:
                 return sort.dimensions[0]
-        return None
+            guessed = guessed or (sort.dimensions[0] if sort.kind is Kind.VECTOR else "")
+        return self.reading.usual_letter or guessed or "d"
 
     def settled(self, term: Term, at: int) -> Term:
         """A finished term. A size that nothing settled is the one dimension in scope, if there is just one."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from verify.read.clauses import Clause, read_range, say, takes_constant
+from verify.read.clauses import Clause, lone_quantifier, read_range, say, takes_constant
 from verify.read.context import Reading
 from verify.read.errors import Misread
 from verify.read.maths import parsed, tokens_of
@@ -14,22 +14,21 @@ from verify.read.pieces import Math, Word
 from verify.read.properties import ADJECTIVES, NOUNS
 from verify.read.scope import Scope
 from verify.read.sentences import Item
+from verify.read.spellings import word_set
 
-_SUPPOSING = frozenset("if when whenever provided assuming supposing assume suppose case".split())
-_STIPULATING = frozenset(
-    """where with for given such satisfying choosing choose setting set taking take letting let denoting denote picking
-    pick substituting plugging putting put defining define at consider""".split()
-)
-_CONCLUDING = frozenset(
-    "then have get obtain gives yields implies thus hence so therefore satisfies has follows".split()
-)
+_SUPPOSING = word_set("if when whenever provided assuming supposing assume suppose case")
+_STIPULATING = word_set("""
+    where with for given such satisfying choosing choose setting set taking take letting let denoting denote picking
+    pick substituting plugging putting put defining define at consider
+""")
+_CONCLUDING = word_set("then have get obtain gives yields implies thus hence so therefore satisfies has follows")
 _ASSERTING = _CONCLUDING | {"since", "identity", "note", "know", "fact", "because", "recall"}
-_NAMING = frozenset(
-    """define defined defines defining definition denote denotes let set choose chooses where update updates rule
-    iterate iterates iteration repeat algorithm call called write""".split()
-)
-_NEUTRAL = NOUNS | ADJECTIVES | frozenset("that and , : is are we".split())
-_HEDGING = frozenset("unless except only almost approximately roughly false wrong incorrect".split())
+_NAMING = word_set("""
+    define defined defines defining definition denote denotes let set choose chooses where update updates rule
+    iterate iterates iteration repeat algorithm call called
+""")
+_NEUTRAL = NOUNS | ADJECTIVES | word_set("that and , : is are we")
+_HEDGING = word_set("unless except only almost approximately roughly false wrong incorrect")
 _MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
 
 
@@ -65,7 +64,9 @@ class Cues:
             if item.text == "for" and (after := self._range(position)) > position:
                 cue, position = "", after
                 continue
-            if isinstance(item, Math):
+            if isinstance(item, Math) and not item.display and (lone := lone_quantifier(item, text, scope)):
+                self.binders += lone
+            elif isinstance(item, Math):
                 self._math(item, position, cue)
             elif item.text in _SUPPOSING | _STIPULATING | _ASSERTING and not (item.text == "set" and cue):
                 cue = item.text
@@ -105,7 +106,8 @@ class Cues:
             return "suppose" if supposed and not equivalent else "claim"
         if cue in _SUPPOSING or (self._stating and position < self._concludes):
             return "suppose"
-        if cue in _STIPULATING:
+        recalled = cue in ("since", "know", "fact", "because", "recall") and self._displays and self._scope.doubts
+        if cue in _STIPULATING or recalled:
             return "stipulate"
         if self._stating:
             return "claim" if cue in _ASSERTING or not self._displays else "stipulate"
@@ -124,9 +126,10 @@ class Cues:
             cued.clauses = _clauses(parsed(math, self._text, self._scope), [])
         except Misread as failure:
             cued.failure = failure
+        said = [item.text for item in self._items[position + 1 : position + 2]] in (["is"], ["are"])
         for clause in cued.clauses:
             clause.words = words if clause.node.kind != "chain" or clause.node.kids[1].text != "=" else []
-            if clause.node.kind not in FORMULAS and cued.role == "claim" and not self._stating:
+            if clause.node.kind not in FORMULAS and cued.role == "claim" and not (self._stating and said):
                 cued.role = "aside"
         self.maths.append(cued)
 

@@ -13,8 +13,9 @@ from verify.read.errors import Misread
 from verify.read.formulas import factors, is_argument_of_optimum
 from verify.read.hypotheses import runs
 from verify.read.names import inferred_sort, inhabited, link_first_terms
-from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spanning
+from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spanning, walk
 from verify.read.sets import element_sort, set_term
+from verify.read.spellings import word_set
 from verify.read.wording import undeclared
 from verify.terms import INTEGER, REAL, Kind, Sort, Term, build
 from verify.terms.sorts import function_sort, set_sort
@@ -22,9 +23,7 @@ from verify.terms.statements import Hypothesis
 
 _ORDERS = frozenset({"\\le", "<", "\\ge", ">", "\\ne"})
 _WHOLE = frozenset({"integer", "integers", "natural"})
-_NUMBER_WORDS = frozenset(
-    "real reals number numbers scalar scalars constant constants positive negative nonnegative".split()
-)
+_NUMBER_WORDS = word_set("real reals number numbers scalar scalars constant constants positive negative nonnegative")
 
 
 def _after(words: list[Node], *prepositions: str) -> Node | None:
@@ -147,17 +146,30 @@ def declare(context: Context, clause: Clause, done: set[str], doubt: str = "") -
             and scalar
             and not scope.get(name.text + "_")
             and not whole.doubt
+            and clause.node.kind == "chain"
+            and not marks.is_named(clause.node.kids[2], marks.REALS)
         ):
-            if clause.node.kind == "chain" and not marks.is_named(clause.node.kids[2], marks.REALS):
-                continue
+            continue
         if old and (
             key in done or clause.condition or sort is None or (sort is REAL and old.variable in scope.dimensions)
         ):
             continue
         if old and doubt and (not old.doubt or old.sort is sort or (scalar and old.sort.scalar)):
             continue
+        if old and old.doubt and old.sort is sort and not old.defined and not scope.in_comment:
+            continue
         _introduce(context, run, indices, clause, sort, {"domain": domain, "doubt": doubt})
         done.add(key)
+
+
+def _plain_from_use(context: Context, text: str, name: Node) -> Sort | None:
+    """The sort of the x in "Let x be such that …", where the condition leaves no choice."""
+    shape = context.inference.firm_shape(text)
+    if shape.is_a("scalar") or (shape.is_a("vector") and shape.root.parts[0].root.kind):
+        return inferred_sort(context, shape, name)
+    nodes = list(walk(*context.roots))
+    stated = any(node.kind == "chain" for node in nodes) and all(node.kind != "norm" for node in nodes)
+    return REAL if stated and not shape.root.kind else None
 
 
 def _introduce(
@@ -165,7 +177,9 @@ def _introduce(
 ) -> None:
     scope, name, place = context.scope, members(run)[0], context.place(run)
     text = name.text if indices else full_name(name)
-    if sort is None:
+    if sort is None and not traits["doubt"] and not clause.words and (plain := _plain_from_use(context, text, name)):
+        sort = plain
+    elif sort is None:
         sort = inferred_sort(context, context.inference.shape(text + "_" * bool(indices)), name)
         sort = INTEGER if not indices and text in context.reading.survey().integers and sort is REAL else sort
         traits["doubt"] = undeclared(text, sort, len(indices))

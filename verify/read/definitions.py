@@ -34,7 +34,8 @@ def is_fresh(context: Context, equation: Equation, found: Head) -> bool:
     if old is not None:
         return bool(old.doubt) and (bool(found.indices) or found.key not in mentions(equation.right, ()))
     whole = context.scope.get(found.name.text)
-    if whole and found.name.sub and whole.sort.dimensions and not whole.doubt:
+    coordinate = found.name.sub and not marks.is_time(found.name.sub) and found.name.sub.kind != "add"
+    if whole and coordinate and whole.sort.dimensions and not whole.doubt and found.text not in context.sequences:
         shape = context.inference.shape_of(equation.right)
         return not shape.is_a("scalar", "")
     return not (
@@ -202,7 +203,9 @@ def define(reading: Reading, run: Run, manner: Manner, doubt: str = "", afresh: 
     before = dict(scope.frame.symbols) if recursive else {}
     for random in (False, True):
         context = Context(reading, _roots(run), afresh=afresh)
-        context.inference.shape("") if recursive else None
+        context.loose, context.sequences = (), sequences
+        if recursive:
+            context.inference.settle()
         symbols: dict[str, Symbol] = {}
         for equation, found in sorted(run, key=lambda pair: not marks.index_letters(pair[0].left)[1:]):
             if found.key not in symbols:
@@ -245,8 +248,8 @@ def _emit(context: Context, run: Run, symbols: list[Symbol], rules: list[Rule], 
         return
     for symbol in symbols:
         firsts = [first for rule in rules if rule.variable is symbol.variable and (first := start(rule)[1]) is not None]
-        first = build.number(min(firsts)) if symbol.indices and firsts else None
-        scope.emit(Declaration(symbol.variable, place, informal, first), informal=informal)
+        lowest = build.number(min(firsts)) if symbol.indices and firsts else None
+        scope.emit(Declaration(symbol.variable, place, informal, lowest), informal=informal)
     texts[:0] = ["the first term is as given"] * (len(rules) - len(run))
     for rule, formula, text in zip(rules, formulas, texts, strict=True):
         split = rule.right.sort is FORMULA and OMEGA not in rule.right.free
@@ -260,4 +263,5 @@ def _apart(rule: Rule) -> Rule:
     """A minimiser's rule mentions the minimiser itself, which is no circle."""
     if rule.right.sort is not FORMULA:
         return rule
-    return rule._replace(right=replace(rule.right, rule.left, build.variable("?", rule.left.sort)))
+    right = replace(rule.right, rule.left, build.variable("?", rule.left.sort))
+    return Rule(rule.variable, rule.index, rule.ranges, rule.left, right)

@@ -1,9 +1,10 @@
-"""Reads one document from start to end: masks it, expands it, scans it and walks it. Entry: `read_text`, `read_file`."""
+"""Reads one document from start to end. Entry: `read_text`, `read_file`."""
 
 from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -114,7 +115,11 @@ class _Library:
         root = Block("section", "", source.place(0, len(source.text), 0))
         survey = cache(lambda: Inference(_formulas(everything, text.text), lambda key: None, None))
         letters = (re.sub(r"\\[a-z]+", "", size) for size in _SPACE.findall(text.text))
-        reading = Reading(text, Scope(root), HANDLERS, survey, frozenset(filter(str.isalpha, "".join(letters))), {})
+        spaces = Counter(re.findall(r"\\(?:mathbb\W*R\W*|R|reals)\s*\^\s*\{?([a-zA-Z])(?!\s*\\times)", text.text))
+        usual = max(spaces, key=spaces.__getitem__, default="")
+        reading = Reading(
+            text, Scope(root), HANDLERS, survey, frozenset(filter(str.isalpha, "".join(letters))), usual, {}
+        )
         walker = Walker(reading, lambda name, at: self._borrow(expander, folder, name, at))
         walker.walk(sentences(everything, text.text))
         remarks = [

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verify.read.notation import stem
-from verify.read.scope import Scope
+from verify.read.scope import Scope, Suspicion
 from verify.terms import Term
 from verify.terms.binding import ordered
 
@@ -16,17 +16,19 @@ def doubts_about(formula: Term, scope: Scope) -> list[str]:
     if not suspicions and not scope.doubts:
         return []
     doubts = dict.fromkeys(suspicion.message for suspicion in suspicions if not suspicion.names)
-    by_name: dict[str, list[str]] = {}
+    by_name: dict[str, list[Suspicion]] = {}
     for suspicion in suspicions:
         for name in suspicion.names:
-            by_name.setdefault(stem(name), []).append(suspicion.message)
+            by_name.setdefault(stem(name), []).append(suspicion)
     reached = ordered(formula.free)
     seen, own = set(reached), len(reached)
     for number, variable in enumerate(reached):
         if number >= own and len(doubts) >= _ENOUGH:
             break
         doubts.update(dict.fromkeys([scope.doubts[variable]] if variable in scope.doubts else []))
-        doubts.update(dict.fromkeys(by_name.get(stem(variable.name), [])[-_ENOUGH:]))
+        born = -1 if variable in scope.doubts else scope.births.get(variable, -1)
+        held = [suspicion.message for suspicion in by_name.get(stem(variable.name), []) if suspicion.time > born]
+        doubts.update(dict.fromkeys(held[-_ENOUGH:]))
         for frame in scope.frames:
             for linked in frame.links.get(variable, ()):
                 if not linked <= seen:

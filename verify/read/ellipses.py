@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 from verify.read.context import Context
 from verify.read.errors import Misread
@@ -12,7 +12,8 @@ from verify.terms import INTEGER, Op, SortError, Term, build
 from verify.terms.binding import fresh
 
 
-class Pattern(NamedTuple):
+@dataclass
+class Pattern:
     """`body` for `index` from `low` to `high`, with the written terms that come `before` and `after` that run."""
 
     index: Term
@@ -70,9 +71,13 @@ def _distance(term: Term, anchor: Term, far: Term, index: Term) -> Fraction | No
     """How many places `term` lies from `anchor`, if it has the pattern that runs from there to `far`."""
     mine: list[Term] = []
     theirs: list[Term] = []
-    if _generalise(term, far, index, mine) is _generalise(anchor, far, index, theirs) and mine and theirs:
-        if offset(mine[0])[0] is offset(theirs[0])[0]:
-            return Fraction(offset(mine[0])[1] - offset(theirs[0])[1])
+    if (
+        _generalise(term, far, index, mine) is _generalise(anchor, far, index, theirs)
+        and mine
+        and theirs
+        and offset(mine[0])[0] is offset(theirs[0])[0]
+    ):
+        return Fraction(offset(mine[0])[1] - offset(theirs[0])[1])
     return None
 
 
@@ -95,7 +100,10 @@ def pattern(context: Context, nodes: list[Node]) -> Pattern:
             if distance != -1:
                 raise unclear
             first, low = before.pop(), moved(low, -1)
-        while after and _generalise(first, after[0], index, further := []) is body and further[1:] == [moved(high, 1)]:
+        while after:
+            further: list[Term] = []
+            if _generalise(first, after[0], index, further) is not body or further[1:] != [moved(high, 1)]:
+                break
             del after[0]
             high = further[1]
     except SortError:

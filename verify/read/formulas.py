@@ -15,7 +15,11 @@ from verify.terms.binding import fresh
 
 _RELATIONS = {
     **dict.fromkeys(("=", ":=", "=:"), Op.EQUAL),
-    **{"\\ne": Op.UNEQUAL, "\\le": Op.AT_MOST, "<": Op.BELOW, "\\ge": Op.AT_LEAST, ">": Op.ABOVE},
+    "\\ne": Op.UNEQUAL,
+    "\\le": Op.AT_MOST,
+    "<": Op.BELOW,
+    "\\ge": Op.AT_LEAST,
+    ">": Op.ABOVE,
 }
 
 

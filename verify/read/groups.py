@@ -7,6 +7,7 @@ stays a plain token, so that it spoils only the part of a chain that holds it.
 from collections.abc import Container
 
 from verify.read.errors import MAX_NESTING, Misread
+from verify.read.spellings import word_set
 from verify.read.tokens import Token
 
 _PAIRS = {
@@ -21,7 +22,7 @@ _PAIRS = {
 }
 _CLOSERS = frozenset(_PAIRS.values())
 _MATRICES = frozenset({"pmatrix", "bmatrix", "matrix", "smallmatrix", "psmallmatrix", "bsmallmatrix", "Bmatrix"})
-_LAYOUTS = frozenset("aligned align split gathered gather alignedat alignat equation multline eqnarray array".split())
+_LAYOUTS = word_set("aligned align split gathered gather alignedat alignat equation multline eqnarray array")
 _TAKES_BRACES = frozenset({"^", "_", "\\frac", "\\sqrt", "\\log", "\\exp", "unknown"})
 _BREAKS = frozenset({"relation", "implies", "iff", "and", "or", "forall", "exists"})
 GROUPS = frozenset(

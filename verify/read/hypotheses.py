@@ -11,7 +11,7 @@ from verify.read.binders import binding, for_all
 from verify.read.clauses import Clause, names_of, subjects
 from verify.read.context import Context, Reading
 from verify.read.errors import Misread
-from verify.read.nodes import FORMULAS, Node, members, spanning
+from verify.read.nodes import FORMULAS, Node, members, names_in, spanning
 from verify.read.properties import ADJECTIVES, PREPOSITIONS
 from verify.read.scope import Range
 from verify.read.translation import free_ranges, surely
@@ -100,6 +100,10 @@ def state(context: Context, clause: Clause, manner: Manner, fixing: bool = True)
         raise Misread(f"{context.written(clause.node)} states nothing", "Write a relation.", clause.node.start)
     reach = "".join(f" for all {context.written(binder)}" for binder in clause.binders)
     for node, text in _atoms(context, clause):
+        if manner.origin != "assume" or manner.informal or not fixing:
+            scripts = (name.sub or name.sup for name in names_in(node))
+            context.loose = {letter for script in scripts if script for letter in marks.index_letters(script)}
+            context.loose |= set(context.inference.coordinates) if context.loose != {"t"} else set()
         formula = context.formula(clause.quantified(node))
         ranges = free_ranges(context, formula)
         if ranges and fixing and manner.origin == "assume" and not manner.informal:
@@ -129,7 +133,10 @@ def remember(reading: Reading, binders: list[Node], uses: list[Node]) -> None:
     named = [binder for binder in binders if not marks.has_dots(binder.kids[0])]
     for count in range(len(named), 0, -1):
         try:
-            with binding(Context(reading, [*uses, *named]), named[:count]) as ranges:
+            with (
+                reading.scope.attempt(named[0].start),
+                binding(Context(reading, [*uses, *named]), named[:count]) as ranges,
+            ):
                 reading.scope.frame.ranges.update({given.variable.name: given for given in ranges})
             return
         except Misread:

@@ -6,17 +6,15 @@ It only guesses: the translation checks every sort, and a step that uses a guess
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from verify.read import notation as marks
 from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spell
 from verify.read.scope import Symbol
-from verify.read.shapes import SCALAR, Shape, matrix, shape_of, vector
+from verify.read.shapes import SCALAR, SCALAR_LETTERS, Shape, matrix, shape_of, solve_dot, solve_product, vector
+from verify.read.spellings import word_set
 
-_FUNCTION_LETTERS = frozenset([*"fghFH", *r"\ell \phi \varphi \psi \Phi \Psi".split()])
-_SCALAR_LETTERS = frozenset(
-    r"\eta \alpha \beta \gamma \lambda \mu \rho \sigma \epsilon \varepsilon \kappa \tau".split()
-)
+_FUNCTION_LETTERS = frozenset([*"fghFH", *word_set(r"\ell \phi \varphi \psi \Phi \Psi")])
 _SET_WORDS = frozenset({"set", "subset", "domain", "closed", "compact", "bounded", "nonempty"})
 _FUNCTION_WORDS = frozenset({"function", "functions", "smooth", "lipschitz", "differentiable", "strongly", "concave"})
 
@@ -25,13 +23,29 @@ def _plain(name: str) -> str:
     return name.replace("\\mathbf{", "", 1).replace("}", "", 1) if "\\mathbf{" in name else name
 
 
+def _adopt(shape: Shape, other: Shape, key: str) -> None:
+    """Takes a name's shape from elsewhere. A set or a function always shows itself, and a step size is a number."""
+    if shape.root.kind or not (other.is_a("set", "function") or marks.stem(key) == "\\eta"):
+        shape.unify(other)
+
+
 class Inference:
-    """The shapes of the names in `nodes`. `known` gives those in scope, and `wider` what the whole document suggests."""
+    """The shapes of the names in `nodes`.
+
+    `known` gives those in scope, `earlier` those set aside, and `wider` what the whole document suggests. `sequences`
+    are names whose subscripts are known to be no coordinates.
+    """
 
     def __init__(
-        self, nodes: Iterable[Node], known: Callable[[str], Symbol | None], wider: Callable[[], Inference] | None
+        self,
+        nodes: Iterable[Node],
+        known: Callable[[str], Symbol | None],
+        wider: Callable[[], Inference] | None,
+        earlier: Callable[[str], Symbol | None] = lambda key: None,
+        sequences: Collection[str] = (),
     ) -> None:
-        self._known, self._wider = known, wider
+        self._known, self._wider, self._earlier, self._sequences = known, wider, earlier, sequences
+        self.averaged: set[str] = set()
         self._shapes: dict[str, Shape] = {}
         self._bound: dict[str, Shape] = {}
         self._products: list[tuple[Shape, list[tuple[Shape, str]]]] = []
@@ -55,9 +69,13 @@ class Inference:
         index = name.sub or marks.bracketed_index(name)
         if index and index.kind != "mark" and marks.index_letters(index):
             self.subscripts.setdefault(name.text, Counter())[spell(index)] += 1
-        if name.sup and name.sup.kind == "add" and name.text in ("x", "w", "y", "z", "\\theta", "p"):
-            if set(marks.index_letters(name.sup)) <= {"t", "k"}:
-                self.raised.add(name.text)
+        if (
+            name.sup
+            and name.sup.kind == "add"
+            and name.text in ("x", "w", "y", "z", "\\theta", "p")
+            and set(marks.index_letters(name.sup)) <= {"t", "k"}
+        ):
+            self.raised.add(name.text)
 
     def is_sequence(self, name: Node) -> bool:
         if name.sub is None:
@@ -66,8 +84,7 @@ class Inference:
             return False
         if name.sub.kind in ("span", "add") or any(map(marks.is_index_like, marks.index_letters(name.sub))):
             return True
-        wider = self._wider() if self._wider else self
-        return name.text in wider.subscripts or name.text in self.subscripts
+        return name.text in self.subscripts or bool(self._wider and name.text in self._wider().subscripts)
 
     def is_raised(self, name: Node) -> bool:
         if name.sup is None or name.sup.kind == "mark" or (name.sup.kind == "number" and name.sup.text == "2"):
@@ -79,7 +96,7 @@ class Inference:
         return name.text + "_" if self.is_sequence(name) else full_name(name)
 
     def shape(self, key: str) -> Shape:
-        self._settle()
+        self.settle()
         return self._shapes.setdefault(_plain(key), Shape())
 
     def firm_shape(self, key: str) -> Shape:
@@ -91,30 +108,31 @@ class Inference:
     def binder_shape(self, name: Node) -> Shape:
         shape = self.binders.get(name.start, Shape())
         if not shape.root.kind:
-            self._settle(consult=False)
+            self.settle(consult=False)
         return shape
 
-    def _settle(self, consult: bool = True) -> None:
+    def settle(self, consult: bool = True) -> None:
         """Adds weaker evidence to the firm: first the rest of the document, then what is merely usual."""
         if self._solved:
             return
         self._solved = True
+        for key, shape in self._shapes.items():
+            if earlier := self._earlier(key):
+                _adopt(shape, shape_of(earlier.sort), key)
         if self._wider and consult:
             for key, shape in self._shapes.items():
                 if (shape.root.kind not in ("scalar", "size")) and key in self._wider()._shapes:
-                    shape.unify(self._wider().shape(key).copy())
+                    _adopt(shape, self._wider().shape(key).copy(), key)
                     self._propagate() if len(self._shapes) < 50 else None
         for shape, likely in self._likely:
             shape.unify(likely)
         self._propagate()
 
     def _propagate(self) -> None:
-        for _ in range(4):
+        for _ in range(3):
             products, dots = self._products, self._dots
-            self._products = [product for product in products if not _solve_product(*product)]
-            self._dots = [dot for dot in dots if not _solve_dot(*dot)]
-            if len(products) + len(dots) == len(self._products) + len(self._dots):
-                return
+            self._products = [product for product in products if not solve_product(*product)]
+            self._dots = [dot for dot in dots if not solve_dot(*dot)]
 
     def _usually(self, shape: Shape, likely: Shape) -> Shape:
         self._likely.append((shape, likely))
@@ -143,7 +161,9 @@ class Inference:
             return self._unknown(name, name)
         sequence, whole = self._declared(name + "_"), self._declared(name)
         parts = members(index)
-        if sequence is None and whole and whole.is_a("vector", "matrix"):
+        plain = self._known(name)
+        iterate = name in self._sequences or (plain and plain.doubt and marks.is_time(index))
+        if sequence is None and whole and whole.is_a("vector", "matrix") and not iterate:
             for part, size in zip(marks.index_parts(index, len(whole.root.parts)), whole.root.parts, strict=False):
                 self._index(part, size)
             return SCALAR
@@ -308,7 +328,7 @@ class Inference:
             return True
         if name.sup and not self.is_sequence(name):
             return False
-        simple = group.kids[0].kind == "name" and marks.stem(name.text) not in _SCALAR_LETTERS
+        simple = group.kids[0].kind == "name" and marks.stem(name.text) not in SCALAR_LETTERS
         known = self._wider and self.key(name) in self._wider().called
         return bool(known) or simple or marks.stem(name.text) in _FUNCTION_LETTERS
 
@@ -320,6 +340,8 @@ class Inference:
             if name.text in marks.VALUES:
                 self._usually(self._shape(group), matrix())
                 return SCALAR
+            if name.text in marks.EXPECTATIONS:
+                self.averaged.update(inner.text for inner in names_in(group))
             if name.text in marks.EXPECTATIONS or name.text in marks.ORDERS_OF_GROWTH:
                 return self._shape(group)
             if name.text.endswith("^*") and marks.stem(name.text) in _FUNCTION_LETTERS:
@@ -329,7 +351,7 @@ class Inference:
         if lettered and (shape.is_a("vector") or (only.text in ("i", "j") and not shape.root.kind)):
             self._index(only, shape.unify(vector()).parts[0])
             return SCALAR
-        if group.kind != "()" or not self._is_call(name, group, shape):
+        if (group.kind != "()" and not shape.is_a("function")) or not self._is_call(name, group, shape):
             return None
         self.called.add(self.key(name))
         given = [part for kid in group.kids for part in (kid.kids if kid.kind == "given" else [kid])]
@@ -341,12 +363,13 @@ class Inference:
         rest = nodes[::-1]
         while rest:
             node = rest.pop()
-            derivative = node.text == "\\partial" or (node.text == marks.NABLA and node.bare)
+            derivative = node.text == "\\partial" or (node.text == marks.NABLA and not node.sup)
             if derivative and len(rest) > 1 and rest[-1].kind == "name" and rest[-2].kind == "()":
                 name, group = rest.pop(), rest.pop()
-                point = self._usually(self._shape(group.kids[0]), vector())
-                self._name(name).unify(Shape("function", point, SCALAR))
-                factors.append((point if node.kind == "name" else Shape("set", point), group))
+                points = [self._shape(kid) for kid in group.kids]
+                point = self._usually(points[marks.varied(node, group) or 0], vector())
+                self._name(name).unify(Shape("function", *points, SCALAR))
+                factors.append((point if node.kind == "name" or node.sub else Shape("set", point), group))
                 continue
             applied = node.kind == "name" and rest and rest[-1].kind in marks.BRACKETS
             shape = self._call(node, rest[-1]) if applied else None
@@ -383,7 +406,7 @@ class Inference:
         for number, (shape, node) in enumerate(run):
             turned = marks.is_transposed(node) or (marks.is_named(node.sup, "T") and not shape.is_a("scalar"))
             letter = marks.stem(node.text) if node.kind == "name" else ""
-            if turned and number + 1 < len(run) and letter not in _SCALAR_LETTERS:
+            if turned and number + 1 < len(run) and letter not in SCALAR_LETTERS:
                 if not shape.root.kind and letter.isupper():
                     shape.unify(matrix())
                 if not shape.is_a("matrix"):
@@ -396,54 +419,6 @@ class Inference:
         if len(factors) == 1:
             return factors[0][0]
         result = Shape()
-        if not _solve_product(result, factors):
+        if not solve_product(result, factors):
             self._products.append((result, factors))
         return result
-
-
-def _solve_product(result: Shape, factors: list[tuple[Shape, str]]) -> bool:
-    """Draws what follows for factors side by side, and says whether nothing is left to draw."""
-    rest = [(shape, letter) for shape, letter in factors if not shape.is_a("scalar")]
-    if len(rest) > 1:
-        rest = [(shape, letter) for shape, letter in rest if shape.root.kind or letter not in _SCALAR_LETTERS] or rest
-    if len(rest) < 2:
-        result.unify(rest[0][0] if rest else SCALAR)
-        return True
-    matrices = [shape.root for shape, _ in rest if shape.is_a("matrix")]
-    last = rest[-1][0]
-    if matrices and not last.is_a("matrix"):
-        last.unify(vector(matrices[-1].parts[1]))
-        result.unify(vector(matrices[0].parts[0]) if last.is_a("vector") else matrices[0])
-    elif matrices:
-        result.unify(Shape("matrix", matrices[0].parts[0], matrices[-1].parts[1]))
-    elif vectors := [shape for shape, _ in rest if shape.is_a("vector")]:
-        if rest[-2][1] in ("A", "M", "Q", "X") and last.is_a("vector") and not rest[-2][0].root.kind:
-            rest[-2][0].unify(matrix())
-            return _solve_product(result, factors)
-        result.unify(vectors[-1])
-    elif result.is_a("vector"):
-        last.unify(vector() if rest[-2][1] in ("A", "M", "Q", "X") else result)
-        return _solve_product(result, factors)
-    elif result.is_a("scalar"):
-        for shape, _ in rest:
-            shape.unify(SCALAR)
-    else:
-        return False
-    return True
-
-
-def _solve_dot(result: Shape, left: Shape, right: Shape) -> bool:
-    if left.is_a("scalar") or right.is_a("scalar"):
-        result.unify(right if left.is_a("scalar") else left)
-    elif left.is_a("vector") and right.is_a("vector") or result.is_a("scalar") and "vector" in _kinds(left, right):
-        left.unify(right)
-        result.unify(SCALAR)
-    elif left.is_a("matrix") or right.is_a("matrix"):
-        return _solve_product(result, [(left, ""), (right, "")])
-    else:
-        return False
-    return True
-
-
-def _kinds(*shapes: Shape) -> set[str]:
-    return {shape.root.kind for shape in shapes}

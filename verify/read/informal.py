@@ -14,8 +14,7 @@ from verify.read.heads import Equation, Head, head, is_equation, mentions, toget
 from verify.read.hypotheses import Manner, description, remember, roots, state
 from verify.read.keywords import names_among
 from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spanning
-from verify.read.scope import Symbol
-from verify.read.sentences import Item
+from verify.read.scope import Suspicion, Symbol
 from verify.read.wording import only_in_prose
 
 _STANDARD = marks.PROJECTIONS - {"P"} | marks.VALUES | marks.ONES | {"e", "\\pi", marks.SIMPLEX, marks.DIVERGENCE}
@@ -24,6 +23,7 @@ _STANDARD = marks.PROJECTIONS - {"P"} | marks.VALUES | marks.ONES | {"e", "\\pi"
 class Informal:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.scope = reading, reading.scope
+        self._fleeting: set[Suspicion] = set()
 
     def _symbol(self, name: Node) -> Symbol | None:
         indexed = name.sub is not None or marks.bracketed_index(name) is not None
@@ -82,6 +82,8 @@ class Informal:
             message = f"line {line} has a condition that was not understood ({cued.failure.cause})"
             self.scope.suspect(names_among([cued.math], self.reading.text.text), message)
         for clause in cued.clauses:
+            if place == "definition" and not is_equation(clause.node):
+                clause.words = []
             lasting = cued.role != "suppose" or place == "theorem"
             if lasting and self.absorb_new(Cued(cued.math, cued.role, [clause])):
                 continue
@@ -114,10 +116,18 @@ class Informal:
         except Misread:
             self._suspect(clause.node)
 
-    def linger(self, setting: Setting, items: list[Item]) -> None:
+    def linger(self, setting: Setting) -> None:
         """The next claims may still lean on this sentence's conditions, though nothing says so."""
         for node in setting.premises:
             self._suspect(node)
+            self._fleeting.add(self.scope.frame.suspicions[-1])
+
+    def forget(self) -> None:
+        """In a document that declares all its names, they do so only to the end of the paragraph."""
+        if self._fleeting and not self.scope.doubts:
+            frame = self.scope.frame
+            frame.suspicions = tuple(held for held in frame.suspicions if held not in self._fleeting)
+        self._fleeting.clear()
 
     def absorb_new(self, cued: Cued) -> bool:
         """Declares or defines a name that has no declaration, if the clause does that."""
@@ -186,6 +196,23 @@ class Informal:
                 continue
         return False
 
+    def _complete(self, clauses: list[Clause]) -> bool:
+        """Gives names that are already in use their first rule, so that what was said of them still holds."""
+        heads = [head(clause, self.scope) for clause in clauses]
+        olds = [old for found in heads if found and (old := self.scope.get(found.key)) and not old.defined]
+        if len(olds) < len(clauses) or any(found and found.arguments for found in heads):
+            return False
+        try:
+            with self.scope.attempt(clauses[0].node.start):
+                for clause, old, found in zip(clauses, olds, heads, strict=True):
+                    if found and self._is_taken(Equation(clause, 0, 0), found):
+                        raise Misread("not a definition", "", clause.node.start)
+                    state(Context(self.reading, roots([clause])), clause, Manner("let", True))
+                    self.scope.update(old, defined=True)
+            return True
+        except Misread:
+            return False
+
     def _is_taken(self, equation: Equation, found: Head) -> bool:
         if found.name.text in _STANDARD or found.key in self.scope.frame.ranges or found.key in marks.DIMENSION_LETTERS:
             return True
@@ -200,7 +227,11 @@ class Informal:
         old = self._symbol(found.name)
         if old is None:
             return place != "theorem" or len(clause.node.kids) > 3 or clause.node.kids[1].text == ":="
-        if not old.doubt or place == "theorem" or (old.defined and place == "proof"):
+        if (
+            not old.doubt
+            or place == "theorem"
+            or (old.defined and (place == "proof" or not cued.naming and place != "definition"))
+        ):
             return False
         recursive = bool(found.indices) and found.key in mentions(clause.node.kids[2], {found.text})
         return (
@@ -221,7 +252,7 @@ class Informal:
                 c for c, found in heads if c in chosen or (found and found.indices and self.is_informal(found.name))
             ]
         firsts = [Clause(spanning("chain", clause.node.kids[:3]), [], clause.binders) for clause in chosen]
-        if not chosen or not self._define(firsts, cued.naming):
+        if not chosen or not (self._complete(firsts) or self._define(firsts, cued.naming)):
             return nodes
         rest = []
         for clause in clauses:

@@ -9,15 +9,17 @@ from verify.read.definitions import define, is_fresh
 from verify.read.errors import Misread
 from verify.read.heads import Equation, Head, head, is_equation, together
 from verify.read.hypotheses import Manner, remember, roots, state
-from verify.read.maths import tokens_of
-from verify.read.nodes import FORMULAS, Node, members, names_in
+from verify.read.maths import parsed, tokens_of
+from verify.read.nodes import FORMULAS, Node, full_name, members, names_in
+from verify.read.notation import is_time
 from verify.read.pieces import Math
 from verify.read.sentences import Item
+from verify.read.spellings import word_set
 from verify.read.tokens import Token
 from verify.terms.statements import Unread
 
 # Words after which even the clauses that were understood may mean something else.
-_HEDGES = frozenset("not no or either neither some exists exist unless if only except when for".split())
+_HEDGES = word_set("not no or either neither some exists exist unless if only except when for")
 
 
 def _token_names(tokens: list[Token]) -> set[str]:
@@ -60,12 +62,43 @@ class Keywords:
                 hedged = any(item.text in _HEDGES for item in items)
                 if phrasing.stray and (role != "let" or hedged):
                     raise phrasing.stray
+            if stray := phrasing.stray:
+                phrasing.clauses = [clause for clause in phrasing.clauses if clause.node.start < stray.at]
+                phrasing.clauses = [
+                    clause for clause in phrasing.clauses if not is_equation(clause.node)
+                ] or phrasing.clauses[:1]
             self._carry_out(role, phrasing, start, end, strict)
-            if phrasing.stray:
-                raise phrasing.stray
+            if stray:
+                raise stray
         except Misread as failure:
             self.flush()
-            self.fail(failure, start, end, names_among(items, text), strict)
+            about = self._described(items) if role == "let" else []
+            if about and all(map(self._is_restated, about)):
+                self.reading.remark(
+                    start, end, "restated", "this sentence was not understood; its comment stands for it"
+                )
+            else:
+                names = frozenset(name.text for name in about) or names_among(items, text)
+                self.fail(failure, start, end, names, strict)
+
+    def _described(self, items: list[Item]) -> list[Node]:
+        """The R of "Let R be the radius of …", which restricts no other name."""
+        if len(items) < 2 or not isinstance(items[0], Math) or items[1].text not in ("be", "denote"):
+            return []
+        if any(item.text in ("assume", "suppose", "such", "where") for item in items):
+            return []
+        try:
+            node = subjects(parsed(items[0], self.reading.text.text, self.scope))
+        except Misread:
+            return []
+        return [name for name in members(node) if name.kind == "name"]
+
+    def _is_restated(self, name: Node) -> bool:
+        """Whether a comment has defined the name, or declared it in this very block."""
+        symbol = self.scope.get(full_name(name)) or (self.scope.get(name.text + "_") if name.sub else None)
+        if symbol is None or symbol.variable not in self.scope.commented or self.scope.in_comment:
+            return False
+        return symbol.defined or (symbol.variable in self.scope.frame.declared and len(self.scope.frames) > 1)
 
     def _carry_out(self, role: str, phrasing: Phrasing, start: int, end: int, strict: bool) -> None:
         clauses = phrasing.clauses
@@ -165,6 +198,7 @@ class Keywords:
 
     def _define(self, run: list[tuple[Equation, Head | None]]) -> None:
         context = Context(self.reading, roots([equation.clause for equation, _ in run]))
+        context.sequences = {found.text for _, found in run if found and any(map(is_time, found.indices))}
         fresh = [(equation, found) for equation, found in run if found and is_fresh(context, equation, found)]
         if fresh:
             define(self.reading, fresh, Manner("let"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from verify.read.errors import MAX_CHARACTERS, MAX_EXPANSION, MAX_FILES, ReadError
 from verify.read.masks import FILLER, mask_latex
 from verify.read.source import Chunk, Expanded, Source, load
+from verify.read.spellings import word_set
 
 _PIECE = re.compile(r"\\[a-zA-Z@]+|\\.|[{}\[\]*]|#\d|[^\\{}\[\]*#]+|.", re.S)
 _COMMANDS = {"\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand"}
@@ -22,7 +23,9 @@ _ANY_ACTION = re.compile("|".join(re.escape(action) for action in sorted(_ACTION
 # Styles redefine these for their looks alone.
 _PROTECTED = {
     f"\\{name}"
-    for name in "begin end left right section subsection subsubsection chapter paragraph item label qed [ ] ( )".split()
+    for name in word_set(
+        "begin end left right section subsection subsubsection chapter paragraph item label qed [ ] ( )"
+    )
 }
 _PHYSICS = r"\newcommand\norm[1]{\left\|#1\right\|}\newcommand\abs[1]{\left|#1\right|}"
 # Follows a command that `\let` copied before it had a definition, so that a later definition leaves it alone.

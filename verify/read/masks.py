@@ -8,6 +8,9 @@ import re
 OPEN, CLOSE, FILLER = "\x01", "\x02", "\x03"
 _CONTROLS = dict.fromkeys((1, 2, 3), " ")
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[ \t]*[\w\"'#-]+.*[:=]).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
+# Some site generators want every backslash before punctuation doubled.
+_DOUBLED = re.compile(r"(?<!\\)\\\\\([^\n]{1,300}?\\\\\)|^[ \t]*\\\\\[(?![-\d.]+[a-z]{2}\])", re.M)
+_ESCAPED = re.compile(r"\\{4}|\\\\(?=[()\[\]{}|,;!])")
 _QUOTES = re.compile(r"^(?: {0,3}> ?)+", re.M)
 _MARKDOWN = re.compile(
     r"^[ \t]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<info>[^\n]*)\n"
@@ -81,6 +84,8 @@ def mask_markdown(text: str) -> str:
     text = _FRONT_MATTER.sub(lambda match: _blank(match[0]), text.translate(_CONTROLS))
     if _QUOTES.search(text):
         text = _unquote(text)
+    if _DOUBLED.search(text):
+        text = _ESCAPED.sub(lambda match: match[0][len(match[0]) // 2 :].rjust(len(match[0])), text)
     return _MARKDOWN.sub(_markdown_part, text)
 
 

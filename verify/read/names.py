@@ -1,6 +1,8 @@
-"""What a name stands for: a variable, a term of a sequence, a coordinate, a constant or a free index. Entry: `resolve`."""
+"""What a name stands for: a variable, a sequence's term, a coordinate, a constant or an index. Entry: `resolve`."""
 
 from __future__ import annotations
+
+from collections import Counter
 
 from verify.read import notation as marks
 from verify.read.context import Context, fitted
@@ -38,8 +40,8 @@ def resolve(context: Context, node: Node) -> tuple[Term, Node | None]:
         term = _term_of(context, symbol, raised)
         return entry(context, term, node.sub) if node.sub else term, None
     if node.sub is None:
-        symbol = context.known(node.text)
-        return symbol.at() if symbol else _plain(context, node), node.sup
+        plain = context.known(node.text)
+        return plain.at() if plain else _plain(context, node), node.sup
     return _subscripted(context, node, node.sub), node.sup
 
 
@@ -103,11 +105,11 @@ def _is_iterate(context: Context, node: Node, whole: Symbol) -> bool:
         return False
     if context.reading.survey().shape(node.text + "_").is_a("vector", "matrix"):
         return True
-    return bool(whole.doubt) and node.sub is not None and not {"t", "s", "T"}.isdisjoint(marks.index_letters(node.sub))
+    return bool(whole.doubt) and node.sub is not None and marks.is_time(node.sub)
 
 
 def _near_miss(context: Context, node: Node) -> Misread:
-    seen = context.reading.survey().subscripts.get(node.text, {})
+    seen = context.reading.survey().subscripts.get(node.text, Counter())
     usual = max((index for index in seen if index != node.text), key=lambda index: seen[index], default="t")
     meant = f"{node.text}_{usual}" if len(usual) == 1 else f"{node.text}_{{{usual}}}"
     message = f"{full_name(node)} is never declared, and is one edit from {meant}"
@@ -121,8 +123,7 @@ def _plain(context: Context, node: Node) -> Term:
         return context.free[name].variable
     given = scope.frame.ranges.get(name)
     if given and given.variable.sort is INTEGER:
-        context.free[name] = given
-        return given.variable
+        return _free_index(context, node, given)
     if given and not context.afresh and name not in marks.DIMENSION_LETTERS:
         return _one_of(context, node, given)
     if name in ("e", "\\pi"):
@@ -137,9 +138,23 @@ def _plain(context: Context, node: Node) -> Term:
         if not any(name in index for index in subscripts):
             return scope.dimension(name, context.place(node))
     if marks.is_index_like(name) and _counts(context, name):
-        context.free[name] = Range(scope.bound_variable(name, INTEGER))
-        return context.free[name].variable
+        return _free_index(context, node, Range(scope.bound_variable(name, INTEGER)))
     return _infer(context, node, name, 0).at()
+
+
+def _free_index(context: Context, node: Node, given: Range) -> Term:
+    """An index that nothing binds. In η = 1/√t it cannot mean every t, so there it is one value."""
+    name, place = node.text, context.place(node)
+    if context.loose is None or name in context.loose:
+        context.free[name] = given
+        return given.variable
+    index = context.scope.declare(name, INTEGER, place, fixed=True).variable
+    within = given.condition
+    if within is None or not within.free - {given.variable} <= context.scope.variables():
+        within = build.at_most(build.ONE, given.variable)
+    for part in build.conjuncts(substitute(within, {given.variable: index})):
+        context.scope.emit(Hypothesis(part, place, f"{name} is in its range", "let"))
+    return index
 
 
 def _one_of(context: Context, node: Node, given: Range) -> Term:
@@ -182,14 +197,23 @@ def _counts(context: Context, name: str) -> bool:
 
 def inferred_sort(context: Context, shape: Shape, node: Node) -> Sort:
     place = context.place(node)
-    return shape.sort(lambda letter: context.scope.dimension(letter, place), context.usual_size() or "d")
+    return shape.sort(lambda letter: context.scope.dimension(letter, place), context.usual_size())
+
+
+def may_be_random(sort: Sort) -> bool:
+    return sort.kind in (Kind.REAL, Kind.VECTOR, Kind.MATRIX)
 
 
 def _infer(context: Context, node: Node, name: str, indices: int, raised: bool = False) -> Symbol:
     whole = not indices and _counts(context, name)
     sort = INTEGER if whole else inferred_sort(context, context.inference.shape(name + "_" * bool(indices)), node)
     place, scope = context.place(node), context.scope
-    symbol = scope.declare(name, sort, place, indices, raised=raised, doubt=undeclared(name, sort, indices))
+    random = name in context.inference.averaged and may_be_random(sort)
+    old = context.set_aside(name + "_" * bool(indices))
+    if old and old.sort is sort and old.indices == indices and (old.random or not random):
+        return context.restore(old)
+    doubt = undeclared(name, sort, indices, random)
+    symbol = scope.declare(name, sort, place, indices, random=random, raised=raised, doubt=doubt)
     if whole:
         positive = build.at_least(symbol.variable, build.ONE)
         scope.emit(Hypothesis(positive, place, f"{name} \\ge 1", "let", True), informal=True)

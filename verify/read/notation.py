@@ -71,3 +71,14 @@ def bracketed_index(node: Node) -> Node | None:
 
 def is_transposed(node: Node) -> bool:
     return node.sup is not None and node.sup.text == "\\top"
+
+
+def is_time(script: Node) -> bool:
+    return not {"t", "s", "T", "\\tau"}.isdisjoint(index_letters(script))
+
+
+def varied(operator: Node, arguments: Node) -> int | None:
+    """Which argument the w of ∇_w f(x, w_t) names."""
+    letter = stem(operator.sub.text) if operator.sub else ""
+    found = [number for number, argument in enumerate(arguments.kids) if stem(argument.text) == letter]
+    return 0 if len(arguments.kids) == 1 else found[0] if len(found) == 1 and letter else None

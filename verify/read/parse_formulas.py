@@ -88,8 +88,8 @@ class Parser(TermParser):
     def _statement(self, tokens: list[Token]) -> Node:
         first, at = tokens[0], tokens[0].start
         if first.kind in _QUANTIFIERS:
-            head, body = self._cut_prefix(tokens)
-            return Node(first.kind, "", [*self.binders(head, at), self.formula(body, at)], at, tokens[-1].end)
+            head, scope = self._cut_prefix(tokens)
+            return Node(first.kind, "", [*self.binders(head, at), self.formula(scope, at)], at, tokens[-1].end)
         reach, before = len(tokens), first
         for number, token in enumerate(tokens):
             if token.kind in _QUANTIFIERS and before.kind in _CONNECTIVES:
@@ -190,9 +190,15 @@ class Parser(TermParser):
                     if cut < sign and rest[cut].kind == "," and _is_names(split(body, _PAUSES)[0]):
                         continue
                     return rest[:cut], body
-            elif dotted and cut > sign and rest[cut - 2 : cut - 1] and rest[cut - 1].kind != "dots":
-                if is_formula(body) and all(token.kind != "dots" for token in body[:4]):
-                    return rest[:cut], body
+            elif (
+                dotted
+                and cut > sign
+                and rest[cut - 2 : cut - 1]
+                and rest[cut - 1].kind != "dots"
+                and is_formula(body)
+                and all(token.kind != "dots" for token in body[:4])
+            ):
+                return rest[:cut], body
         spaced = [n for n in range(1, len(rest)) if rest[n].spaced and rest[n - 1].kind in OPERAND_ENDS]
         earlier = [cut for cut in reversed(pauses) if cut < sign]
         for cut in [*spaced, *earlier, len(rest) - 1]:

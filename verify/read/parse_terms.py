@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from verify.read.errors import MAX_FACTORS, MAX_NESTING, Misread
 from verify.read.groups import GROUPS, split
-from verify.read.nodes import Node, bound_by, free_names, full_name, spanning
+from verify.read.nodes import Node, bound_by, free_names, full_name, spanning, walk
+from verify.read.spellings import word_set
 from verify.read.tokens import Token, word_name
 
 _BIG = frozenset({"\\sum", "\\prod", "\\min", "\\max", "\\inf", "\\sup", "\\argmin", "\\argmax"})
@@ -15,7 +16,7 @@ _OPERATORS = frozenset({"\\cdot", "\\times", "*", ".", "/", "\\odot", "\\cap", "
 _LAYOUT = frozenset({"&", "gap", "\\\\", "reason"})
 _LOGIC = frozenset({"relation", "is", "forall", "exists", "implies", "iff", "or", "and", "not"})
 _MARKS = {"*": "*", "+": "+", "-": "-", "'": "'"}
-_OUT_OF_REACH = frozenset(r"\int \lim \Pr \sin \cos \tan \det \binom \pm \mp \limsup \liminf \otimes".split())
+_OUT_OF_REACH = word_set(r"\int \lim \Pr \sin \cos \tan \det \binom \pm \mp \limsup \liminf \otimes")
 
 
 def is_formula(tokens: list[Token]) -> bool:
@@ -111,7 +112,10 @@ class TermParser(ABC):
                     for name in names[-1]:
                         first_place.setdefault(name, number)
                 bound = (first_place.get(full_name(name), len(later)) for name in bound_by(big.kids[0]))
-                reach = min(bound, default=len(later))
+                constants = big.text.startswith("\\arg") and all(
+                    kid.kind != "big" or "arg" not in kid.text for kid in walk(*later)
+                )
+                reach = 0 if constants else min(bound, default=len(later))
                 if reach < len(later):
                     big.kids[1] = spanning("add", [big.kids[1], *reversed(later[reach:])])
                     for outer in path[: position + 1]:
@@ -231,13 +235,18 @@ class TermParser(ABC):
         end = max(self._end, inside[-1].end if inside else 0)
         if not inside:
             return base
-        if mark.kind != "_" and base.kind == "name" and base.sup is None and inside[0].kind in _MARKS:
-            if all(token.kind in _MARKS or token.kind == "\\top" for token in inside):
-                marks = "".join(_MARKS.get(token.kind, "") for token in inside)
-                base.text += marks if marks[0] == "'" else f"^{marks}" if len(marks) == 1 else f"^{{{marks}}}"
-                base.end, inside = end, [token for token in inside if token.kind == "\\top"]
-                if not inside:
-                    return base
+        if (
+            mark.kind != "_"
+            and base.kind == "name"
+            and base.sup is None
+            and inside[0].kind in _MARKS
+            and all(token.kind in _MARKS or token.kind == "\\top" for token in inside)
+        ):
+            marks = "".join(_MARKS.get(token.kind, "") for token in inside)
+            base.text += marks if marks[0] == "'" else f"^{marks}" if len(marks) == 1 else f"^{{{marks}}}"
+            base.end, inside = end, [token for token in inside if token.kind == "\\top"]
+            if not inside:
+                return base
         if base.sub if mark.kind == "_" else base.sup:
             if base.kind == "script":
                 raise Misread("too many scripts on one symbol", "Add brackets.", mark.start)

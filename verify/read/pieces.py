@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from verify.read.errors import Misread
 from verify.read.masks import CLOSE, FILLER, OPEN
+from verify.read.spellings import word_set
 from verify.read.tokens import Token
 
 _THEOREMS = "Theorem|Lemma|Proposition|Corollary|Claim|Axiom|Fact"
 _BOLD = r"(?:[*_]{1,3}|\\(?:textbf|textit|emph|textsc|paragraph)\*?\{|\{\\(?:bf|it|em|sc)\s+|<(?:b|strong|em|i)>)"
 _UNBOLD = r"(?:[*_]{1,3}|\}|</(?:b|strong|em|i)>)"
-_NUMBER = r"(?:[ ~]+(?:[A-Z]\.?)?[0-9][0-9.]{0,10}?[a-z]?|[ ~]+[A-Z]\b)"
+_NUMBER = r"(?:[ ~]+(?:[A-Z]\.?)?[0-9]+(?:\.[0-9]+)*[a-z]?|[ ~]+[A-Z]\b)"
 _NAME = r"\((?P<name>(?:[^()\n]|\([^()\n]{0,80}\)){1,200})\)"
 OPENER = re.compile(
     rf"(?P<bold>{_BOLD})?(?P<title>(?P<word>{_THEOREMS}|Problem|Exercise|Question|Definition|Example|Remark){_NUMBER}?"
@@ -49,14 +50,15 @@ _PATTERNS = {"markdown": _MARKDOWN + _COMMON, "latex": _COMMON}
 _CLOSERS = {"$$": "$$", "$": "$", "\\[": "\\]", "\\(": "\\)"}
 _DEPTHS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
 _ENVIRONMENTS = {
-    **dict.fromkeys("theorem thm lemma lem proposition prop prp corollary cor claim fact".split(), "theorem"),
-    **dict.fromkeys("definition defn def dfn assumption algorithm algorithmic conjecture cnj".split(), "definition"),
-    **dict.fromkeys("example exm exercise exr problem question".split(), "example"),
+    **dict.fromkeys(word_set("theorem thm lemma lem proposition prop prp corollary cor claim fact"), "theorem"),
+    **dict.fromkeys(word_set("definition defn def dfn assumption algorithm algorithmic conjecture cnj"), "definition"),
+    **dict.fromkeys(word_set("example exm exercise exr problem question"), "example"),
     **{word: word for word in ("proof", "axiom")},
 }
 _MARKER = re.compile(r"\s*(skip|expect\s+(refuted|conditional))\b", re.I)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _QED = re.compile(r"(?:\\(?:Box|qed|blacksquare|square)(?![a-zA-Z])|[∎□])[\s}.]*$")
+_LABEL = re.compile(r"\n\n((?:(?:[Rr]egret|[Ll]oss)[ =]*){1,2})\s*(?<!\n\n)\Z")
 _BRACE = re.compile(r"\\.|[{}]", re.S)
 _OPTION = re.compile(r"[ \t]*\[((?:[^\[\]\n]|\[[^\[\]\n]*\]){0,300})\]")
 _KRAMDOWN = re.compile(r"\$\$[^$\n]+\$\$,? [a-z]|\b(?:Let|Fix) \$\$[^$\n]+\$\$")
@@ -193,6 +195,11 @@ class Scanner:
             display = "\n" in text[first:last] or not any(map(str.isalpha, line))
         for comment in re.finditer(OPEN, text[first:last]) if display else ():
             self._comment(first + comment.start(), last, pieces)
+        if display and (label := _LABEL.search(text, max(start - 40, 0), start)):
+            # Conversion from PDF leaves the words that start a formula outside it.
+            start = first = label.start(1)
+            while pieces and pieces[-1].start >= start:
+                pieces.pop()
         ended = _QED.search(text, max(first, last - 40), last)
         if not ended or text[first : ended.start()].replace("\\hfill", "").strip():
             pieces.append(Math(start, after, first, last, display, self.marker if display else ""))

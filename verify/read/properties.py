@@ -10,23 +10,25 @@ from verify.read.names import inhabited
 from verify.read.nodes import Node, members
 from verify.read.notation import has_dots
 from verify.read.sets import every, member, set_term
+from verify.read.spellings import word_set
 from verify.terms import INTEGER, REAL, Kind, Op, Term, build
 from verify.terms.binding import fresh
 from verify.terms.sorts import describe, vector_sort
 
 PREPOSITIONS = frozenset({"on", "over", "at", "in"})
 WITH_CONSTANT = frozenset({"smooth", "strongly", "lipschitz"})
-ADJECTIVES = WITH_CONSTANT | frozenset(
-    """convex concave differentiable closed bounded compact nonempty positive negative nonnegative nonpositive nonzero
-    integer integers symmetric skewsymmetric antisymmetric semidefinite definite unit random""".split()
-)
+ADJECTIVES = WITH_CONSTANT | word_set("""
+    convex concave differentiable closed bounded compact nonempty positive negative nonnegative nonpositive nonzero
+    integer integers symmetric skewsymmetric antisymmetric semidefinite definite unit random
+""")
 # Words that name a thing without restricting it.
-NOUNS = frozenset(
-    """a an the any some arbitrary given fixed real valued number numbers reals scalar scalars constant constants vector
-    vectors point points matrix matrices function functions set sets subset domain sequence parameter parameters step
-    size sizes stepsize learning rate rates horizon variable variables loss losses payoff objective regularizer
-    regulariser comparator initial strategy strategies mixed both two each also strictly continuously whole""".split()
-)
+NOUNS = word_set("""
+    a an the any some arbitrary given fixed real valued number numbers reals scalar scalars constant constants
+    vector vectors point points matrix matrices function functions set sets subset domain sequence parameter
+    parameters step size sizes stepsize learning rate rates horizon variable variables loss losses payoff objective
+    regularizer regulariser comparator initial strategy strategies mixed both two each also strictly continuously
+    whole
+""")
 _SIGNS = {"positive": Op.ABOVE, "negative": Op.BELOW, "nonnegative": Op.AT_LEAST, "nonpositive": Op.AT_MOST}
 
 

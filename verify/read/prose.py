@@ -14,6 +14,7 @@ from verify.read.clauses import Clause
 from verify.read.context import Reading
 from verify.read.cues import Cued, Cues
 from verify.read.errors import Misread
+from verify.read.heads import is_equation
 from verify.read.informal import Informal
 from verify.read.keywords import names_among
 from verify.read.maths import tokens_of
@@ -53,7 +54,7 @@ class Prose:
                 self._display(cued, setting, place)
             else:
                 self._inline(cued, setting, claiming or place == "theorem")
-        self.informal.linger(setting, items)
+        self.informal.linger(setting)
 
     def _joined(self, claims: list[Cued]) -> list[Cued]:
         """A display that starts with + goes on with the last side of the one before."""
@@ -83,7 +84,7 @@ class Prose:
 
     def _record(self, math: Math) -> Display:
         expanded = self.reading.text
-        latex = expanded.text[math.first : math.last].replace("\x03", "").replace("$$", "").strip()
+        latex = expanded.text[math.first : math.last].replace("\x03", "").replace("$$", " ").strip()
         if "&" in latex and "\\begin{align" not in latex and expanded.text.startswith("\\begin", math.start):
             latex = f"\\begin{{aligned}}{latex}\\end{{aligned}}"
         return Display(expanded.place(math.start, math.end), latex, _EXPECTED.get(math.marker), not math.display)
@@ -157,7 +158,9 @@ class Prose:
             node = Clause(clause.node, [], clause.binders).quantified(clause.node)
             if clause.words and node.kind not in FORMULAS:
                 node = spanning("is", [node, *clause.words])
-            if not stated and self.informal.absorb_new(Cued(cued.math, "aside", [clause])):
+            if (not stated or not is_equation(clause.node)) and self.informal.absorb_new(
+                Cued(cued.math, "aside", [clause])
+            ):
                 continue
             if node.kind in FORMULAS and stated:
                 self.claims.claim(node, self._record(cued.math), setting)

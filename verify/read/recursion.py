@@ -7,8 +7,8 @@ values the older names take. The soundness of every proof that cites a Definitio
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from typing import NamedTuple
 
 from verify.read.binders import limits
 from verify.read.ellipses import offset
@@ -16,7 +16,8 @@ from verify.read.scope import OMEGA, Range
 from verify.terms import BINDERS, INTEGER, Op, Term
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True)
+class Rule:
     """`left` = `right` over `ranges`. `left` is made of `variable`, and has an `index` if that is a sequence."""
 
     variable: Term

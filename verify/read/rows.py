@@ -1,15 +1,16 @@
-"""Turns the rows of a display into statements, without alignment marks or the reasons beside them. Entry: `statements`."""
+"""Turns the rows of a display into statements, without alignment marks or reasons. Entry: `statements`."""
 
 import re
 
 from verify.read.groups import OPERAND_ENDS, split
 from verify.read.parse_formulas import trimmed
 from verify.read.parse_terms import is_formula
+from verify.read.spellings import word_set
 from verify.read.tokens import Token
 
 _JOINS = frozenset({"relation", "implies", "iff", "+", "-", "\\cdot", "\\times", "/", "and", "or"})
 _CONDITIONAL = re.compile(r"\b(if|when|whenever|for|provided|assum\w+|choos\w+|setting|taking|where|with)\b", re.I)
-_LEADS = frozenset("so thus hence then therefore".split())
+_LEADS = word_set("so thus hence then therefore")
 
 
 def _is_prose(token: Token) -> bool:
@@ -38,14 +39,26 @@ def _without_reason(row: list[Token], text: str, conditions: list[Token]) -> lis
     row = [token for token in row if token.kind != "reason"]
     while row and (row[0].text in _LEADS or row[0].text == "\\therefore"):
         row = row[1:]
+    lead = next((number for number, token in enumerate(row) if token.kind in ("relation", "&")), 0)
+    if lead and (row[0].kind == "say" or (row[0].kind == "()" and any(map(_is_prose, row[0].kids)))):
+        row = row[lead:]
+    kinds = [token.kind for token in row if token.kind not in ("&", "gap")]
+    if kinds == ["dots"] or kinds == ["relation", "dots"]:
+        return []
+    if kinds[:2] == ["dots", "relation"]:
+        row = row[[token.kind for token in row].index("dots") + 1 :]
     for number in range(1, len(row)):
         if row[number].kind == "is":
             break
-        if row[number].kind in ("say", "name", "()", "[]", "unknown") and len(row[number].text + row[number].kind) > 2:
-            if (row[number].kind != "name" or len(row[number].text) > 6) and _starts_reason(row, number):
-                reasons.append(Token("reason", text[row[number].start : row[-1].end], row[number].start, row[-1].end))
-                row = row[:number]
-                break
+        if (
+            row[number].kind in ("say", "name", "()", "[]", "unknown")
+            and len(row[number].text + row[number].kind) > 2
+            and (row[number].kind != "name" or len(row[number].text) > 6)
+            and _starts_reason(row, number)
+        ):
+            reasons.append(Token("reason", text[row[number].start : row[-1].end], row[number].start, row[-1].end))
+            row = row[:number]
+            break
     conditions += [reason for reason in reasons if _CONDITIONAL.search(reason.text)]
     return row
 

@@ -61,10 +61,14 @@ class Range(NamedTuple):
 
 
 class Suspicion(NamedTuple):
-    """Something said about these names, or about anything if there are none, that the checker was not told."""
+    """Something said about these names, or about anything if there are none, that the checker was not told.
+
+    It does not bear on a variable that a keyword sentence declares after its `time`.
+    """
 
     names: frozenset[str]
     message: str
+    time: int = 0
 
 
 @dataclass
@@ -73,6 +77,7 @@ class Frame:
     symbols: dict[str, Symbol] = field(default_factory=dict)
     ranges: dict[str, Range] = field(default_factory=dict)
     suspicions: tuple[Suspicion, ...] = ()
+    declared: set[Term] = field(default_factory=set)
     # The hypotheses and definitions of this block, under each variable that they mention.
     links: dict[Term, list[frozenset[Term]]] = field(default_factory=dict)
     # What prose stated here. Unlike a keyword sentence, it outlives its section.
@@ -98,6 +103,9 @@ class Scope:
         self.serials: Counter[str] = Counter()
         self.dimensions: set[Term] = set()
         self.doubts: dict[Term, str] = {}
+        self.births: dict[Term, int] = {}
+        self.in_comment = False
+        self.commented: set[Term] = set()
 
     @property
     def frame(self) -> Frame:
@@ -122,15 +130,17 @@ class Scope:
 
     def _carry(self, inner: Frame) -> None:
         """Repeats after a section what its prose said about the names that are still in use."""
-        known = self.variables()
         current = {symbol.variable: symbol for symbol in inner.symbols.values()}
         for statement in inner.informal:
-            new, used = _introduced(statement), _mentioned(statement)
-            if used - set(new) <= known and all(name in current for name in new):
-                if isinstance(statement, Hypothesis) or not any(self._is_formal(current[name].key) for name in new):
-                    self.frame.symbols.update({current[name].key: current[name] for name in new})
-                    known.update(new)
-                    self.emit(replace(statement), informal=True)
+            new = introduced(statement)
+            if all(self.holds(name) for name in _mentioned(statement) - set(new)):
+                named = [current[name] for name in new if name in current and not self._is_formal(current[name].key)]
+                self.frame.symbols.update({symbol.key: symbol for symbol in named})
+                self.emit(replace(statement), informal=True)
+
+    def holds(self, variable: Term) -> bool:
+        """Whether a variable is in scope, even if a newer one has taken its name."""
+        return any(variable in frame.declared for frame in self.frames)
 
     def _is_formal(self, key: str) -> bool:
         symbol = self.get(key)
@@ -142,12 +152,17 @@ class Scope:
         if isinstance(statement, Declaration | Definition | Hypothesis):
             if informal:
                 frame.informal.append(statement)
+            frame.declared.update(introduced(statement))
             used = _mentioned(statement)
             for name in () if isinstance(statement, Declaration) else used - self.dimensions:
                 frame.links.setdefault(name, []).append(used)
 
     def suspect(self, names: frozenset[str], message: str) -> None:
-        self.frame.suspicions = (*self.frame.suspicions[-200:], *self._overflow(), Suspicion(names, message))
+        self.frame.suspicions = (
+            *self.frame.suspicions[-200:],
+            *self._overflow(),
+            Suspicion(names, message, len(self.births)),
+        )
 
     def _overflow(self) -> tuple[Suspicion, ...]:
         """Old suspicions are dropped to keep the work linear, so one that covers every name takes their place."""
@@ -162,6 +177,9 @@ class Scope:
         """Puts a new variable in scope. The caller emits its Declaration or Definition."""
         symbol = Symbol(self.bound_variable(name, whole_sort(sort, indices, random)), indices, random, **traits)
         self.serials[name] += 1
+        self.births[symbol.variable] = len(self.births)
+        if self.in_comment and not symbol.doubt:
+            self.commented.add(symbol.variable)
         self.frame.symbols[symbol.key] = symbol
         if symbol.doubt:
             self.doubts[symbol.variable] = symbol.doubt
@@ -204,7 +222,7 @@ class Scope:
             raise Misread("nested too deeply", "Name a part of it with Define.", at) from None
 
 
-def _introduced(statement: Declaration | Definition | Hypothesis) -> tuple[Term, ...]:
+def introduced(statement: Declaration | Definition | Hypothesis) -> tuple[Term, ...]:
     if isinstance(statement, Hypothesis):
         return ()
     return (statement.variable,) if isinstance(statement, Declaration) else statement.variables

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from verify.read.pieces import Mark, Math, Piece, Word
+from verify.read.spellings import word_set
 
 Item = Word | Math
 
@@ -17,12 +18,12 @@ KEYWORDS = {
     **dict.fromkeys(("define", "set"), "define"),
     "choose": "choose",
 }
-_LEAD_INS = frozenset(
-    """now first second next also again further furthermore moreover finally then so we and here similarly in addition
+_LEAD_INS = word_set("""
+    now first second next also again further furthermore moreover finally then so we and here similarly in addition
     additionally for convenience simplicity let's us will , : throughout instead base case inductive induction step
-    hypothesis the otherwise""".split()
-)
-_CONCLUSIONS = frozenset("then hence thus therefore so we show prove note observe which since because".split())
+    hypothesis the otherwise
+""")
+_CONCLUSIONS = word_set("then hence thus therefore so we show prove note observe which since because")
 _FULL_STOP = re.compile(
     r"(?<!\\right)(?<!\.\.)\.(?:\s|\}|\\[,;\\ ]|\\end\{\w+\*?\}|\\(?:label|tag)\{[^{}]*\}|\\[a-z]+)*$"
 )
@@ -74,7 +75,7 @@ def sentences(pieces: list[Piece], text: str, in_comment: bool = False) -> Itera
                 yield Sentence(items, in_comment)
                 items = []
         items.append(piece)
-        if piece.text in ".?!" or (
+        if (piece.text in ".?!" and not text[piece.end : piece.end + 1].islower()) or (
             isinstance(piece, Math) and _FULL_STOP.search(text, max(piece.first, piece.last - 120), piece.last)
         ):
             if len(items) > 1 or isinstance(piece, Math):
@@ -118,6 +119,8 @@ def conclusion(items: list[Item], start: int) -> int:
         item, before = items[position], items[position - 1]
         following = items[position + 1].text if position + 1 < len(items) else ""
         if not any(isinstance(earlier, Math) for earlier in items[start:position][:30]):
+            continue
+        if item.text == "we" and "for" in (items[start + 1].text, items[start + 2].text):
             continue
         if item.text in _CONCLUSIONS or (item.text == "to" and following in ("get", "obtain", "see", "find")):
             return position

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from verify.read.spellings import word_set
 from verify.terms import INTEGER, REAL, Kind, Sort, Term
 from verify.terms.sorts import function_sort, matrix_sort, set_sort, vector_sort
+
+SCALAR_LETTERS = word_set(r"\eta \alpha \beta \gamma \lambda \mu \rho \sigma \epsilon \varepsilon \kappa \tau")
 
 
 class Shape:
@@ -81,3 +84,51 @@ def shape_of(sort: Sort) -> Shape:
     if sort.kind in (Kind.VECTOR, Kind.MATRIX):
         return Shape(sort.kind.name.lower(), *(Shape("size", value=size) for size in sort.dimensions))
     return Shape(sort.kind.name.lower(), *map(shape_of, sort.parts))
+
+
+def solve_product(result: Shape, factors: list[tuple[Shape, str]]) -> bool:
+    """Draws what follows for factors side by side, and says whether nothing is left to draw."""
+    rest = [(shape, letter) for shape, letter in factors if not shape.is_a("scalar")]
+    if len(rest) > 1:
+        rest = [(shape, letter) for shape, letter in rest if shape.root.kind or letter not in SCALAR_LETTERS] or rest
+    if len(rest) < 2:
+        result.unify(rest[0][0] if rest else SCALAR)
+        return True
+    matrices = [shape.root for shape, _ in rest if shape.is_a("matrix")]
+    last = rest[-1][0]
+    if matrices and not last.is_a("matrix"):
+        last.unify(vector(matrices[-1].parts[1]))
+        result.unify(vector(matrices[0].parts[0]) if last.is_a("vector") else matrices[0])
+    elif matrices:
+        result.unify(Shape("matrix", matrices[0].parts[0], matrices[-1].parts[1]))
+    elif vectors := [shape for shape, _ in rest if shape.is_a("vector")]:
+        if rest[-2][1] in ("A", "M", "Q", "X") and last.is_a("vector") and not rest[-2][0].root.kind:
+            rest[-2][0].unify(matrix())
+            return False
+        result.unify(vectors[-1])
+    elif result.is_a("vector"):
+        last.unify(vector() if rest[-2][1] in ("A", "M", "Q", "X") else result)
+        return False
+    elif result.is_a("scalar"):
+        for shape, _ in rest:
+            shape.unify(SCALAR)
+    else:
+        return False
+    return True
+
+
+def solve_dot(result: Shape, left: Shape, right: Shape) -> bool:
+    if left.is_a("scalar") or right.is_a("scalar"):
+        result.unify(right if left.is_a("scalar") else left)
+    elif left.is_a("vector") and right.is_a("vector") or result.is_a("scalar") and "vector" in _kinds(left, right):
+        left.unify(right)
+        result.unify(SCALAR)
+    elif left.is_a("matrix") or right.is_a("matrix"):
+        return solve_product(result, [(left, ""), (right, "")])
+    else:
+        return False
+    return True
+
+
+def _kinds(*shapes: Shape) -> set[str]:
+    return {shape.root.kind for shape in shapes}

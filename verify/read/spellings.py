@@ -1,6 +1,10 @@
 """Every spelling of a mathematical symbol, and the one that the parser sees."""
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def _table(rows: str) -> dict[str, str]:
     return {spelling: row.split()[0] for row in rows.strip().splitlines() for spelling in row.split()}
 
@@ -89,37 +93,63 @@ exists \exists ∃
 \odot \circ ⊙
 """)
 
-_GREEK = dict(
-    zip(
-        "αβγδεϵζηθϑικλμµνξπρστυφϕχψωΓΔ∆ΘΛΞΠΣΦΨΩℓ∇",
-        "alpha beta gamma delta varepsilon epsilon zeta eta theta vartheta iota kappa lambda mu mu nu xi pi rho sigma "
-        "tau upsilon varphi phi chi psi omega Gamma Delta Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell nabla".split(),
-        strict=True,
-    )
-)
+_GREEK = _table(r"""
+\alpha α
+\beta β
+\gamma γ
+\delta δ
+\varepsilon ε
+\epsilon ϵ
+\zeta ζ
+\eta η
+\theta θ
+\kappa κ
+\lambda λ
+\mu μ µ
+\nu ν
+\xi ξ
+\pi π
+\rho ρ
+\sigma σ
+\tau τ
+\varphi φ
+\phi ϕ
+\chi χ
+\psi ψ
+\omega ω
+\Gamma Γ
+\Delta Δ ∆ \triangle \varDelta
+\Theta Θ
+\Lambda Λ
+\Pi Π
+\Sigma Σ
+\Phi Φ
+\Psi Ψ
+\Omega Ω
+\ell ℓ
+\nabla ∇
+""")
 NAMES = {
-    **{letter: f"\\{name}" for letter, name in _GREEK.items()},
-    **{f"\\{name}": f"\\{name}" for name in (*_GREEK.values(), "varrho", "varsigma", "varpi", "Upsilon")},
+    **_GREEK,
+    **{name: name for name in word_set(r"\vartheta \iota \upsilon \varrho \varsigma \varpi \Upsilon \Xi")},
     # Beside Unicode, the abbreviations that KaTeX itself defines.
     **_table("\\mathbb{R} ℝ \\R \\reals \\Reals\n\\mathbb{N} ℕ \\N \\natnums\n\\mathbb{Z} ℤ \\Z\n\\mathbb{E} 𝔼"),
-    "\\triangle": "\\Delta",
-    "\\varDelta": "\\Delta",
 }
 
-IGNORED = frozenset(
-    r"""\displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \qedhere \qed \Box \square \blacksquare
+IGNORED = word_set(r"""
+    \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \qedhere \qed \Box \square \blacksquare
     \mathop \mathrel \mathbin \mathord \mathopen \mathclose \mathinner \boxed \ensuremath \xspace \allowbreak \relax
     \displaybreak \middle \big \Big \bigg \Bigg \bigm \Bigm \small \footnotesize \normalsize \smash \mathclap \hline
-    \mathllap \mathrlap \lefteqn \shoveleft \shoveright \MoveEqLeft \protect \nobreak \rm \it \! ∎ □ $""".split()
-)
+    \mathllap \mathrlap \lefteqn \shoveleft \shoveright \MoveEqLeft \protect \nobreak \rm \it \! ∎ □ $
+""")
 SPACES = frozenset(
     ["\\,", "\\;", "\\:", "\\ ", "\\\n", "\\\t", "\\>", "~", "\\enspace", "\\thinspace", "\\space", "\\"],
 )
-DROPPED_WITH_ARGUMENT = frozenset(
-    r"\label \phantom \hphantom \vphantom \color \textcolor \vspace \eqref \ref \footnote \mspace".split()
+DROPPED_WITH_ARGUMENT = word_set(
+    r"\label \phantom \hphantom \vphantom \color \textcolor \vspace \eqref \ref \footnote \mspace"
 )
-OPENING = frozenset(r"\left \bigl \Bigl \biggl \Biggl \mleft".split())
-CLOSING = frozenset(r"\right \bigr \Bigr \biggr \Biggr \mright".split())
+OPENING = word_set(r"\left \bigl \Bigl \biggl \Biggl \mleft")
+CLOSING = word_set(r"\right \bigr \Bigr \biggr \Biggr \mright")
 FONTS = _table(r"""
 \mathbf \boldsymbol \bm \pmb \bf \bold
 \mathcal \cal
@@ -128,10 +158,8 @@ FONTS = _table(r"""
 \mathbb \Bbb \mathbbm \mathds
 """)
 ACCENTS = _table("\\bar \\overline\n\\hat \\widehat\n\\tilde \\widetilde\n\\vec\n\\check\n\\underline\n\\dot\n\\breve")
-UPRIGHT = frozenset(r"\operatorname \mathrm \mathsf \mathit \mathtt".split())
-TEXT = frozenset(
-    r"\text \textrm \textit \textbf \textsf \texttt \textup \textmd \textnormal \textsc \mbox \hbox \emph".split()
-)
+UPRIGHT = word_set(r"\operatorname \mathrm \mathsf \mathit \mathtt")
+TEXT = word_set(r"\text \textrm \textit \textbf \textsf \texttt \textup \textmd \textnormal \textsc \mbox \hbox \emph")
 
 # Words with a meaning of their own, however they are set.
 OPERATORS = {
@@ -150,7 +178,7 @@ CONNECTING_WORDS = {
     **{word: word for word in ("or", "implies", "where")},
 }
 # Runs of italic letters that no one means as a product.
-BARE_WORDS = frozenset("regret Regret Reg loss Loss cost risk gap KL OPT val diag sign sgn log exp min max".split())
+BARE_WORDS = word_set("regret Regret Reg loss Loss cost risk gap KL OPT val diag sign sgn log exp min max")
 
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵈᵗᵏᵐ⁽⁾", "0123456789+-nidtkm()")
 SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋₌ₜₛᵢⱼₖₙₘ", "0123456789+-=tsijknm")

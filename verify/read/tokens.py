@@ -262,10 +262,14 @@ class _Lexer:
         inside = " ".join(self.text[first:last].replace("~", " ").replace("\\ ", " ").split())
         parts = list(_PHRASE.finditer(self.text[first:last].lower()))
         after_is = any(token.kind == "is" for token in self.tokens[-8:])
-        if re.fullmatch(r"[a-zA-Z]+(?:[ -][a-zA-Z]+){0,2}", inside) and not after_is:
-            if not _REASON_WORDS.match(inside) and not parts[0]["connective"]:
-                self.word(inside, start, after)
-                return
+        if (
+            re.fullmatch(r"[a-zA-Z]+(?:[ -][a-zA-Z]+){0,2}", inside)
+            and not after_is
+            and not _REASON_WORDS.match(inside)
+            and not parts[0]["connective"]
+        ):
+            self.word(inside, start, after)
+            return
         if inside in (".", ",", ";"):
             self.add(inside, inside, start, after)
             return

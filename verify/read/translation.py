@@ -74,9 +74,13 @@ def free_ranges(context: Context, formula: Term) -> list[Range]:
         last = binders.limits(given)[1]
         if size and last and last is not size and last in context.scope.dimensions:
             given = Range(index)
-        if index.sort is INTEGER and not size and index.name not in context.scope.frame.ranges:
-            if ends := binders.sequence_limits(context, index, formula):
-                given = Range(index, build.between(ends[0], index, ends[1]))
+        if (
+            index.sort is INTEGER
+            and not size
+            and index.name not in context.scope.frame.ranges
+            and (ends := binders.sequence_limits(context, index, formula))
+        ):
+            given = Range(index, build.between(ends[0], index, ends[1]))
         ranges.append(Range(index, binders.condition(given, formula)))
     for given in ranges:
         for other in context.scope.frame.ranges.values():

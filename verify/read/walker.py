@@ -11,8 +11,9 @@ from verify.read.errors import MAX_NESTING, Misread
 from verify.read.keywords import Keywords, names_among
 from verify.read.pieces import OPENER, Mark, Math, Word
 from verify.read.prose import Prose
-from verify.read.scope import Frame
+from verify.read.scope import Frame, introduced
 from verify.read.sentences import KEYWORDS, Item, Sentence, conclusion, keyword
+from verify.terms import Term
 from verify.terms.statements import Block, Declaration, Definition, Document, Hypothesis, Import
 
 _LABEL = re.compile(r"\d+(\.\d+)*|[ivx]{1,4}|[a-e]|one|two|three")
@@ -81,8 +82,7 @@ class Walker:
 
     def _reaches(self, frame: Frame) -> bool:
         """Whether all that a theorem took from its surroundings is still in scope."""
-        own = {name for item in frame.block.items for name in _introduces(item)}
-        return {symbol.variable for symbol in frame.symbols.values()} - own <= self.scope.variables()
+        return all(map(self.scope.holds, {symbol.variable for symbol in frame.symbols.values()} - _own(frame)))
 
     def _close_while(self, end: int, test: Callable[[Opened], bool]) -> None:
         self.keywords.flush()
@@ -97,6 +97,7 @@ class Walker:
             self.defining = max(self.defining + (-1 if mark.closes else 1), 0) if mark.environment else -1
         elif kind == "paragraph":
             self.defining = max(self.defining, 0)
+            self.prose.informal.forget()
         elif kind == "qed" and any(top.kind == "proof" and not top.environment for top in self.opened):
             self._end("proof", mark.end)
         elif kind == "qed" and self._place() == "theorem" and not self.opened[-1].environment:
@@ -148,7 +149,7 @@ class Walker:
             self._close_statements(mark.start)
             wanted = (mark.name or mark.title).lower().removeprefix("proof of ").rstrip(". ")
             named = [frame for frame in self.stated if frame.block.title.lower() == wanted]
-            statement = (named or self.stated or [None])[-1]
+            statement = next(reversed(named or self.stated), None)
             self._open("theorem", replace(mark, title=statement.block.title if statement else mark.title, name=""))
             if statement:
                 self.stated.remove(statement)
@@ -158,7 +159,7 @@ class Walker:
 
     def _restate(self, statement: Frame) -> None:
         frame = self.scope.frame
-        own = {name for item in statement.block.items for name in _introduces(item)}
+        own = _own(statement)
         frame.symbols.update({key: symbol for key, symbol in statement.symbols.items() if symbol.variable in own})
         frame.ranges.update(statement.ranges)
         frame.suspicions = tuple(dict.fromkeys((*frame.suspicions, *statement.suspicions)))
@@ -179,6 +180,9 @@ class Walker:
 
     def _sentence(self, sentence: Sentence) -> None:
         items = sentence.items
+        if sentence.in_comment != self.scope.in_comment:
+            self.keywords.flush()
+            self.scope.in_comment = sentence.in_comment
         if items[0].text == "case" and len(items) > 1 and (items[1].text == "$" or _LABEL.fullmatch(items[1].text)):
             count = 1 if items[1].text == "$" else 2
             self._case(
@@ -263,5 +267,7 @@ class Walker:
                 self.keywords.fail(failure, sentence.start, sentence.end, frozenset({""}), True)
 
 
-def _introduces(item: object) -> tuple[object, ...]:
-    return (item.variable,) if isinstance(item, Declaration) else item.variables if isinstance(item, Definition) else ()
+def _own(frame: Frame) -> set[Term]:
+    return {
+        name for item in frame.block.items if isinstance(item, Declaration | Definition) for name in introduced(item)
+    }

@@ -24,7 +24,7 @@ def _space(sort: Sort) -> str:
     return "\\mathbb{N}" if sort is INTEGER else "\\mathbb{R}"
 
 
-def declaration(name: str, sort: Sort, indices: int) -> str:
+def declaration(name: str, sort: Sort, indices: int, random: bool) -> str:
     """The sentence that declares a name. A step size is taken to be positive."""
     stem, mark, decoration = name.partition("^")
     letters = "tsr"[:indices]
@@ -36,11 +36,13 @@ def declaration(name: str, sort: Sort, indices: int) -> str:
     else:
         claim = "> 0" if name == "\\eta" and sort.scalar else f"\\in {_space(sort)}"
     every = " for all " + " and ".join(f"${letter}$" for letter in letters) if indices else ""
-    return f"Let ${subject} {claim}${every}."
+    return f"Let ${subject} {claim}${' be random' * random}{every}."
 
 
-def undeclared(name: str, sort: Sort, indices: int) -> str:
-    return f"no keyword sentence declares {name}; add a comment such as verify: {declaration(name, sort, indices)}"
+def undeclared(name: str, sort: Sort, indices: int, random: bool = False) -> str:
+    return (
+        f"no keyword sentence declares {name}; add a comment such as verify: {declaration(name, sort, indices, random)}"
+    )
 
 
 def only_in_prose(line: int, sentence: str) -> str:
