@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from verify.cli import check, play, report, solve
+from verify.cli import check, draft, play, report, solve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -16,6 +16,7 @@ def describe() -> None:
 
 
 app.command()(check.check)
+app.command()(draft.draft)
 app.command()(report.report)
 app.command()(play.play)
 app.command()(play.minimax)
