@@ -7,7 +7,7 @@ from verify.read.arrays import diagonal
 from verify.read.context import Context, fitted, inner
 from verify.read.errors import Misread
 from verify.read.names import may_be_random, raised_index, resolve
-from verify.read.nodes import FORMULAS, Node, full_name, spell
+from verify.read.nodes import FORMULAS, Node, full_name, names_in, spell
 from verify.read.scope import OMEGA, Symbol
 from verify.read.sets import set_term
 from verify.terms import INTEGER, REAL, Kind, Op, Term, build
@@ -68,8 +68,8 @@ def expectation(context: Context, operator: Node, body: Node) -> Term:
     if operator.sub:
         context.doubts.append("an expectation with a subscript was read as the whole expectation")
     term = context.term(body)
-    symbols = [symbol for symbol in context.scope.frame.symbols.values() if symbol.variable in term.free]
-    unsure = [s for s in symbols if s.variable in context.scope.doubts and not s.random and may_be_random(s.sort)]
+    symbols = [s for s in context.scope.frame.symbols.values() if s.variable in term.free and not s.random]
+    unsure = any(s.variable in context.scope.doubts and may_be_random(s.sort) for s in symbols)
     if unsure or (symbols and not any(symbol.random for symbol in context.scope.frame.symbols.values())):
         advice = "Say what is random: Let $X \\in \\mathbb{R}$ be random."
         raise Misread("it is not clear what is random in this expectation", advice, operator.start)
@@ -82,6 +82,14 @@ def call(context: Context, name: Node, group: Node) -> tuple[Term, Node | None] 
     if symbol is None and (term := _standard(context, name, group)):
         return term, None if name.text == marks.SIMPLEX else name.sup
     if symbol and symbol.sort.scalar:
+        if (
+            symbol.doubt
+            and group.kind == "()"
+            and len(group.kids) == 1
+            and group.kids[0].kind == "name"
+            and group.kids[0].bare
+        ):
+            raise Misread(f"{name.text} may be a function here", "Declare it with Let.", name.start)
         return None
     if (
         symbol is None
@@ -119,7 +127,7 @@ def _standard(context: Context, name: Node, group: Node) -> Term | None:
         return build.make(Op.PROJECTION, whole, fitted(context.term(given[0]), whole.sort.parts[0]))
     if text in marks.INDICATORS and given[0].kind in FORMULAS:
         return build.make(Op.IF, context.formula(given[0]), build.ONE, build.ZERO)
-    if text == "E" and group.kind == "[]":
+    if text == "E":
         return expectation(context, name, group.but(sub=None, sup=None))
     if text == marks.DIVERGENCE or (text == "D" and name.sub and name.sub.text == marks.DIVERGENCE):
         return _divergence(context, given) if len(given) == 2 else None
@@ -128,6 +136,9 @@ def _standard(context: Context, name: Node, group: Node) -> Term | None:
         x, y = map(context.term, given)
         slope = inner(build.make(Op.GRADIENT, function, y), build.subtract(x, y))
         return build.add(build.apply(function, x), build.negate(build.apply(function, y)), build.negate(slope))
+    worded = any(marks.is_word(inner.text) for inner in names_in(group))
+    if text in marks.PROBABILITIES and (worded or given[0].kind in FORMULAS):
+        raise Misread("a probability is not supported", "Write the expectation of an indicator.", name.start)
     if text in marks.DIAGONALS:
         return diagonal(context, given)
     if len(given) != 1 or name.sub:

@@ -108,6 +108,9 @@ class Claims:
     def claim(self, node: Node, display: Display, setting: Setting, quiet: bool = False) -> None:
         """Emits the steps of a statement. A `quiet` one is left out where it is not understood."""
         for link in self.links(node):
+            if link.sign.text == "\\approx" and self.scope.doubts:
+                self.reading.remark(link.sign.start, link.sign.end, "not checked", "an approximation is no exact claim")
+                continue
             first, last = link.sign.start, link.sign.end
             if link.node.kind in ("chain", "implies"):
                 left = link.node.kids[-3]

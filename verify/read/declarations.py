@@ -126,6 +126,9 @@ def declare(context: Context, clause: Clause, done: set[str], doubt: str = "") -
     if not wanted:
         return
     dimensions = set(scope.frame.symbols)
+    for last in (run.kids[-1].sub for run in wanted if run.kind == "list" and not doubt):
+        for size in (name for name in names_in(last) if not context.known(name.text)) if last else ():
+            scope.dimension(size.text, context.place(size))
     with binding(context, clause.binders):
         sort, domain = _stated(context, clause)
     done |= set(scope.frame.symbols) - dimensions

@@ -19,10 +19,6 @@ _SET_WORDS = frozenset({"set", "subset", "domain", "closed", "compact", "bounded
 _FUNCTION_WORDS = frozenset({"function", "functions", "smooth", "lipschitz", "differentiable", "strongly", "concave"})
 
 
-def _plain(name: str) -> str:
-    return name.replace("\\mathbf{", "", 1).replace("}", "", 1) if "\\mathbf{" in name else name
-
-
 def _adopt(shape: Shape, other: Shape, key: str) -> None:
     """Takes a name's shape from elsewhere. A set or a function always shows itself, and a step size is a number."""
     if shape.root.kind or not (other.is_a("set", "function") or marks.stem(key) == "\\eta"):
@@ -97,10 +93,10 @@ class Inference:
 
     def shape(self, key: str) -> Shape:
         self.settle()
-        return self._shapes.setdefault(_plain(key), Shape())
+        return self._shapes.setdefault(key, Shape())
 
     def firm_shape(self, key: str) -> Shape:
-        return self._shapes.get(_plain(key), Shape())
+        return self._shapes.get(key, Shape())
 
     def shape_of(self, node: Node) -> Shape:
         return self._shape(node)
@@ -143,7 +139,7 @@ class Inference:
             self.integers.add(name.text)
             self._name(name.but(sub=None, sup=None)).unify(SCALAR) if name.text in marks.INDEX_LETTERS else None
         if size and script.kind == "name":
-            self.coordinates.setdefault(script.text, size)
+            self.coordinates.setdefault(script.text, size).unify(size)
 
     def _declared(self, key: str) -> Shape | None:
         symbol = None if key in self._bound else self._known(key)
@@ -178,12 +174,17 @@ class Inference:
         return shape if symbol or len(parts) == 1 else SCALAR
 
     def _unknown(self, key: str, name: str) -> Shape:
-        key = _plain(key)
         if key not in self._shapes:
             self._shapes[key] = Shape()
-            if "\\mathbf" in name or "\\vec" in name:
-                self._usually(self._shapes[key], matrix() if marks.stem(name).isupper() else vector())
+            self._by_typeface(self._shapes[key], name)
         return self._shapes[key]
+
+    def _by_typeface(self, shape: Shape, name: str) -> None:
+        if "\\mathbf" in name or "\\vec" in name:
+            if marks.stem(name).isupper():
+                self._usually(shape, matrix())
+            else:
+                shape.unify(vector())
 
     def _element(self, node: Node) -> Shape:
         """The shape of the members of a set."""
@@ -216,6 +217,9 @@ class Inference:
 
     def _scripted(self, node: Node, shape: Shape) -> Shape:
         sup = node.sup
+        if node.sub and node.sub.kind != "mark" and node.kind in ("()", "[]", "script"):
+            self._index(node.sub, shape.root.parts[0] if shape.is_a("vector") else None)
+            shape = SCALAR
         if sup is None or node.kind == "big" or (node.kind == "name" and not node.sub and self.is_sequence(node)):
             return shape
         if sup.text == "\\top" or (marks.is_named(sup, "T") and shape.is_a("vector", "matrix")):
@@ -262,6 +266,7 @@ class Inference:
                 dotted = any(other.kind == "dots" for other in bound_by(binder))
                 last = self.binders.setdefault(name.start, Shape())
                 self._bound[name.text + "_" if dotted else full_name(name)] = last
+                self._by_typeface(last, name.text)
                 if node.text in ("\\sum", "\\prod"):
                     last.unify(SCALAR)
                     self.integers.update(inner.text for inner in names_in(binder, *([node.sup] if node.sup else [])))
@@ -328,7 +333,7 @@ class Inference:
             return True
         if name.sup and not self.is_sequence(name):
             return False
-        simple = group.kids[0].kind == "name" and marks.stem(name.text) not in SCALAR_LETTERS
+        simple = group.kids[0].kind == "name" and group.kids[0].sup is None
         known = self._wider and self.key(name) in self._wider().called
         return bool(known) or simple or marks.stem(name.text) in _FUNCTION_LETTERS
 
@@ -340,8 +345,6 @@ class Inference:
             if name.text in marks.VALUES:
                 self._usually(self._shape(group), matrix())
                 return SCALAR
-            if name.text in marks.EXPECTATIONS:
-                self.averaged.update(inner.text for inner in names_in(group))
             if name.text in marks.EXPECTATIONS or name.text in marks.ORDERS_OF_GROWTH:
                 return self._shape(group)
             if name.text.endswith("^*") and marks.stem(name.text) in _FUNCTION_LETTERS:
@@ -363,6 +366,9 @@ class Inference:
         rest = nodes[::-1]
         while rest:
             node = rest.pop()
+            if node.text in marks.EXPECTATIONS and rest and self._declared(node.text) is None:
+                body = rest[-1:] if rest[-1].kind in marks.BRACKETS else rest
+                self.averaged.update(inner.text for inner in names_in(*body))
             derivative = node.text == "\\partial" or (node.text == marks.NABLA and not node.sup)
             if derivative and len(rest) > 1 and rest[-1].kind == "name" and rest[-2].kind == "()":
                 name, group = rest.pop(), rest.pop()

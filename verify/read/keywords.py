@@ -177,7 +177,16 @@ class Keywords:
             declare(context, clause, done)
             state(Context(self.reading, roots(clauses)), clause, Manner("let"))
         else:
-            state(context, clause, Manner("assume"))
+            self._assume(clause, clauses)
+
+    def _assume(self, clause: Clause, clauses: list[Clause]) -> None:
+        try:
+            with self.scope.attempt(clause.node.start):
+                state(Context(self.reading, roots(clauses)), clause, Manner("assume"))
+        except Misread:
+            if not self.scope.doubts:
+                raise
+            state(Context(self.reading, roots(clauses), afresh=True), clause, Manner("assume"))
 
     def _is_known(self, clause: Clause) -> bool:
         return all(name.kind != "name" or self.scope.get(name.text) for name in members(subjects(clause.node)))

@@ -68,15 +68,16 @@ def _markdown_part(match: re.Match[str]) -> str:
 
 def _unquote(text: str) -> str:
     """Drops quotation marks, except a `>` that starts a line inside a display that is not itself quoted."""
-    lines, in_display, quoted = text.split("\n"), False, False
+    lines, depth, in_dollars, environments = text.split("\n"), 0, False, 0
     for number, line in enumerate(lines):
         marks = _QUOTES.match(line)
-        if not in_display:
-            quoted = marks is not None
-        if marks and quoted:
-            lines[number] = " " * marks.end() + line[marks.end() :]
-        edges = len(re.findall(r"\$\$|(?<!\\)\\[\[\]]|\\(?:begin|end)\{(?:align|equation|gather)\*?\}", line))
-        in_display = in_display != (edges % 2 == 1)
+        if not line.strip():
+            in_dollars, environments = False, 0
+        if not in_dollars and environments <= 0:
+            depth = marks[0].count(">") if marks else 0
+        lines[number] = line.replace(">", " ", min(depth, marks[0].count(">"))) if marks else line
+        in_dollars = in_dollars != (line.count("$$") % 2 == 1)
+        environments += line.count("\\begin{") + line.count("\\[") - line.count("\\end{") - line.count("\\]")
     return "\n".join(lines)
 
 

@@ -10,6 +10,7 @@ INDICATORS = ONES | {"\\mathbb{I}", "\\mathbf{I}"}
 IDENTITIES = frozenset({"I", "\\mathbf{I}", "\\operatorname{Id}"})
 BASES = frozenset({"\\mathbf{e}", "e"})
 EXPECTATIONS = frozenset({"\\mathbb{E}", "\\mathbf{E}", "E"})
+PROBABILITIES = frozenset({"P", "\\mathbb{P}", "\\operatorname{Pr}"})
 PROJECTIONS = frozenset({"\\Pi", "\\mathcal{P}", "P", "\\operatorname{proj}", "\\operatorname{Proj}"})
 SIMPLEX, NABLA = "\\Delta", "\\nabla"
 VALUES = frozenset({"\\operatorname{val}", "\\operatorname{Val}", "\\operatorname{value}"})

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from verify.read.claims import Claims, Setting
-from verify.read.clauses import Clause
+from verify.read.clauses import Clause, names_of
 from verify.read.context import Reading
 from verify.read.cues import Cued, Cues
 from verify.read.errors import Misread
@@ -18,7 +18,7 @@ from verify.read.heads import is_equation
 from verify.read.informal import Informal
 from verify.read.keywords import names_among
 from verify.read.maths import tokens_of
-from verify.read.nodes import FORMULAS, Node, names_in, spanning
+from verify.read.nodes import FORMULAS, Node, full_name, names_in, spanning
 from verify.read.parse_terms import is_formula
 from verify.read.pieces import Math
 from verify.read.rows import statements
@@ -143,6 +143,13 @@ class Prose:
     def _claim(self, node: Node, cued: Cued, display: Display, setting: Setting, place: str) -> None:
         if node.kind not in FORMULAS or node.kind == "signature":
             self._unchecked(cued.math, "this display states no relation")
+        elif (
+            node.kind == "chain"
+            and node.kids[1].text == ":="
+            and node.kids[0].kind == "name"
+            and full_name(node.kids[0]) in names_of(node.kids[2])
+        ):
+            self._unchecked(cued.math, "this display updates a name in place")
         elif place == "definition" and not cued.math.marker and (self.scope.doubts or self._undeclared(node)):
             self._unchecked(cued.math, "this display is part of a definition")
         else:

@@ -77,7 +77,7 @@ dots \dots \ldots \cdots \dotsc \dotsb \dotsm \vdots \ddots ... … ⋯ ⋮ ⋱
 \log \ln
 \exp
 \partial ∂
-\top \intercal ⊤ ᵀ
+\top \intercal ⊤
 \infty ∞
 \to \rightarrow \longrightarrow \mapsto → ↦
 implies \Rightarrow \implies \Longrightarrow ⇒ ⟹ =>
@@ -180,5 +180,5 @@ CONNECTING_WORDS = {
 # Runs of italic letters that no one means as a product.
 BARE_WORDS = word_set("regret Regret Reg loss Loss cost risk gap KL OPT val diag sign sgn log exp min max")
 
-SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵈᵗᵏᵐ⁽⁾", "0123456789+-nidtkm()")
+SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵈᵗᵏᵐ⁽⁾ᵀ", "0123456789+-nidtkm()⊤")
 SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉₊₋₌ₜₛᵢⱼₖₙₘ", "0123456789+-=tsijknm")

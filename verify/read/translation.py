@@ -87,7 +87,9 @@ def free_ranges(context: Context, formula: Term) -> list[Range]:
             needed = given.condition is not None and other.variable in given.condition.free
             if needed and all(other.variable is not known.variable for known in ranges):
                 ranges.append(Range(other.variable, binders.condition(other, formula)))
-    return sorted(ranges, key=lambda given: len((given.condition or build.TRUE).free & {r.variable for r in ranges}))
+    indices = {given.variable for given in ranges}
+    bounds = {given.variable: (given.condition or build.TRUE).free for given in ranges}
+    return sorted(ranges, key=lambda given: (len(bounds[given.variable] & indices), len(bounds[given.variable])))
 
 
 def surely(context: Context, formula: Term, at: int) -> Term:

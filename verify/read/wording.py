@@ -1,10 +1,6 @@
 """The keyword sentences that the reader suggests, and the doubts that carry them."""
 
-import re
-
 from verify.terms import INTEGER, Kind, Op, Sort, Term
-
-_SUGGESTION = re.compile(r"verify: (.*)$")
 
 
 def _size(size: Term) -> str:
@@ -47,9 +43,3 @@ def undeclared(name: str, sort: Sort, indices: int, random: bool = False) -> str
 
 def only_in_prose(line: int, sentence: str) -> str:
     return f"line {line} is prose, so it may not say all that is meant; add a comment such as verify: {sentence}"
-
-
-def suggestion(doubt: str) -> str | None:
-    """The sentence that a doubt offers."""
-    match = _SUGGESTION.search(doubt)
-    return match[1] if match else None
