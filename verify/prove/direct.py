@@ -11,11 +11,13 @@ from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.normal import normal
 from verify.kernel.polynomial import UNIT, Monomial, Polynomial
-from verify.prove import norms, squares
+from verify.prove import entrywise, other_norms, exponentials, series, norms, squares
 from verify.prove.columns import Column, Columns, Combination
 from verify.prove.congruence import congruences
 from verify.prove.context import DIRECT, Context
+from verify.prove.coordinates import coordinate_ranges
 from verify.prove.elimination import Elimination
+from verify.prove.matrices import matrix_equations
 from verify.prove.problem import Problem, Source
 from verify.prove.rows import (
     ONE,
@@ -33,19 +35,30 @@ from verify.prove.rows import (
 from verify.prove.sign_search import atom_sign, has_sign
 from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplify
 from verify.prove.summing import Summed, ranges_in
+from verify.prove.tangents import function_facts, stationary_points
 from verify.prove.unfolding import unfoldings
 from verify.terms import Term
 from verify.terms import build as b
 
 # What adds facts to a problem, besides the hypotheses and the library's own patterns.
-EQUATION_SOURCES: list[Source] = [norms.vector_equations, congruences, squares.squared_facts]
+EQUATION_SOURCES: list[Source] = [stationary_points, norms.vector_equations, matrix_equations, congruences, squares.squared_facts]
 SOURCES: list[Source] = [
     *EQUATION_SOURCES,
+    function_facts,
     norms.cauchy_schwarz,
     norms.triangle,
+    other_norms.holder,
+    other_norms.comparisons,
+    other_norms.triangles,
+    other_norms.largest_coordinate,
+    series.one_term,
+    series.cauchy_schwarz_for_sums,
+    series.products,
+    exponentials.bounds,
     norms.absolute_values,
     norms.constants,
     squares.written_squares,
+    squares.differences_of_roots,
     squares.completed_squares,
 ]
 _MOST_RANGES = 3
@@ -87,10 +100,11 @@ class _Attempt:
             if not self.problem.atoms.keys().isdisjoint(atoms_of(row.polynomial))
         ]
         goals = self.forms + (near if self.problem.round > 1 else [])
-        for limits in ranges_in(*goals):
+        for limits in ranges_in(*goals) + coordinate_ranges(self.context, *goals):
             if limits not in self.levels and len(self.levels) < _MOST_RANGES:
                 summed = Summed.over(self.context, limits)
                 self.levels[limits] = _Level(summed, goals, self.signs, min(self.depth, ALIGNED))
+                self.levels[limits].problem.outer = self.problem
         return any([grown, *(level.problem.widen() for level in self.levels.values())])
 
     def variants(self) -> Iterator[list[Part] | None]:

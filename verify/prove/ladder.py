@@ -1,18 +1,23 @@
 """The order in which methods are tried on each form of goal, from cheap to dear. Entry: `find`."""
 
 from collections.abc import Callable
+from functools import partial
 
 from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel.defined import opposite
-from verify.prove import tactics
+from verify.prove import entrywise, monotone, other_norms, tactics
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
+from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
 from verify.prove.direct import by_simplifying, directly
 from verify.prove.existence import by_compactness, by_example
 from verify.prove.extrema import bound_a_supremum, open_extrema
+from verify.prove.game_cases import split_on_supports
+from verify.prove.game_play import by_optimal_strategies, play_out
 from verify.prove.induction import by_induction, mentions_a_recursion
 from verify.prove.instances import backwards
+from verify.prove.jensen import by_averaging
 from verify.prove.rows import is_arithmetic
 from verify.prove.sign_search import at_a_glance
 from verify.terms import INTEGER, Op, SortError, Term
@@ -20,6 +25,7 @@ from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
 
 Method = Callable[[Context, Term, int], Theorem | None]
+_SHARE = 0.5
 
 
 def _each_part(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -93,7 +99,7 @@ def _one_way_or_the_other(context: Context, goal: Term, effort: int) -> Theorem 
 
 
 def _glance(context: Context, goal: Term, effort: int) -> Theorem | None:
-    return at_a_glance(context, goal) if goal is b.FALSE or is_arithmetic(goal) else None
+    return at_a_glance(context, goal) if is_arithmetic(goal) else None
 
 
 def _simplify(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -108,12 +114,18 @@ def _direct(context: Context, goal: Term, effort: int) -> Theorem | None:
 RELATION: list[tuple[int, Method]] = [
     (GLANCE, _glance),
     (DIRECT, _simplify),
+    (DIRECT, play_out),
     (DIRECT, _direct),
     (DIRECT, bound_a_supremum),
     (DIRECT, open_extrema),
+    (DIRECT, entrywise.equal_in_coordinates),
+    (DIRECT, other_norms.at_the_largest_coordinate),
+    (TACTICAL, split_on_supports),
     (TACTICAL, tactics.term_by_term),
-    (TACTICAL, tactics.square_both_sides),
+    (TACTICAL, monotone.take_logarithms),
     (TACTICAL, by_induction),
+    (TACTICAL, monotone.exponentiate),
+    (TACTICAL, tactics.square_both_sides),
     (TACTICAL, tactics.split_cases),
     (TACTICAL, tactics.exchange_sums),
     (TACTICAL, tactics.from_both_sides),
@@ -122,16 +134,18 @@ RELATION: list[tuple[int, Method]] = [
 PREDICATE: list[tuple[int, Method]] = [
     (GLANCE, _by_meaning),
     (GLANCE, backwards),
+    (GLANCE, by_properties),
     (GLANCE, tactics.by_rewriting),
+    (GLANCE, by_averaging),
     (GLANCE, _along_a_recursion),
     (TACTICAL, tactics.split_cases),
 ]
 BY_FORM: dict[Op, list[tuple[int, Method]]] = {
     Op.AND: [(GLANCE, _each_part)],
     Op.IMPLIES: [(GLANCE, _assuming)],
-    Op.FORALL: [(GLANCE, _arbitrary)],
+    Op.FORALL: [(GLANCE, _arbitrary), (GLANCE, entrywise.each_small_index)],
     Op.OR: [(GLANCE, _one_alternative)],
-    Op.EXISTS: [(GLANCE, backwards), (GLANCE, by_compactness), (GLANCE, by_example), (TACTICAL, tactics.split_cases)],
+    Op.EXISTS: [(GLANCE, backwards), (GLANCE, by_compactness), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
     Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
 }
 ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]
@@ -142,7 +156,9 @@ def find(context: Context, goal: Term, effort: int) -> Theorem | None:
     for start, method in methods:
         if start <= effort:
             try:
-                if theorem := context.settle(method(context, goal, effort), min(effort, TACTICAL)):
+                attempt = partial(method, context, goal, effort)
+                theorem = context.search.within(_SHARE, attempt) if start >= TACTICAL else attempt()
+                if theorem := context.settle(theorem, min(effort, TACTICAL)):
                     return theorem
             except (k.Rejected, k.TooLarge, SortError):
                 continue

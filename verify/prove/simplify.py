@@ -11,14 +11,15 @@ from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel.normal import canonical, normal
 from verify.kernel.signs import NULL
-from verify.prove import powers, ranges
+from verify.prove import coordinates, powers, ranges
 from verify.prove.context import GLANCE, Context
 from verify.prove.derived import continued
+from verify.prove.game_values import best_payoff, game_value
 from verify.prove.rows import Row, conclude, fact_row, signed, term_of
 from verify.prove.unfolding import unfold, unfoldings
 from verify.terms import BINDERS, Op, SortError, Term
 from verify.terms import build as b
-from verify.terms.binding import body_at, fresh
+from verify.terms.binding import body_at, fresh, subterms
 
 # Definitions and signs; then sums moved to common ranges; then recursions too.
 UNFOLDED, ALIGNED, UNROLLED = 0, 1, 2
@@ -35,14 +36,33 @@ def _branch(context: Context, term: Term) -> Theorem | None:
     return None
 
 
+def _gradient(context: Context, term: Term) -> Theorem | None:
+    from verify.prove.gradients import differentiate
+
+    return differentiate(context, term)
+
+
+def _product(context: Context, term: Term) -> Theorem | None:
+    from verify.prove.series import product_by_logarithms
+
+    return product_by_logarithms(context, term)
+
+
 # For each operator, ways to an equation whose left side is the term, each with the depth at which it starts.
 REWRITES: dict[Op, list[tuple[int, Rewrite]]] = {
+    Op.GRADIENT: [(UNFOLDED, _gradient)],
     Op.IF: [(UNFOLDED, _branch)],
+    Op.GAME_VALUE: [(UNFOLDED, game_value)],
+    Op.MAXIMUM: [(UNFOLDED, best_payoff)],
+    Op.MINIMUM: [(UNFOLDED, best_payoff)],
     Op.ABS: [(UNFOLDED, powers.resolve_absolute_value), (UNFOLDED, powers.factor_inside)],
     Op.LOG: [(UNFOLDED, powers.factor_inside)],
     Op.POWER: [(UNFOLDED, powers.split_root), (UNFOLDED, powers.symbolic_power)],
-    Op.SUM: [(UNFOLDED, ranges.count), (UNFOLDED, ranges.empty), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
-    Op.PRODUCT: [(UNFOLDED, ranges.empty), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
+    Op.SUM: [(UNFOLDED, ranges.count), (UNFOLDED, ranges.empty), (UNFOLDED, coordinates.fold), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
+    Op.PRODUCT: [(UNFOLDED, ranges.empty), (ALIGNED, _product), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
+    Op.INNER: [(UNFOLDED, coordinates.total_probability)],
+    Op.NORM_ONE: [(UNFOLDED, coordinates.homogeneous)],
+    Op.NORM_INFINITY: [(UNFOLDED, coordinates.homogeneous)],
 }
 
 
@@ -52,10 +72,13 @@ def _inside(context: Context, binder: Term, depth: int) -> Theorem | None:
         inside = context.over(index := fresh(binder.args[0], context.variables | binder.free), b.TRUE)
     else:
         inside, index = context.over_range(*([b.ONE] if binder.op is Op.TABULATE else []), *binder.args[2:])
-    each = inside.close(simplify(inside, body := body_at(binder, index), min(depth, ALIGNED)))
+    # A sum over rounds may telescope, so only a sum over something else has its recursions unrolled.
+    if any(node.op is Op.APPLY and binder.args[0] in node.args[1].free for node in subterms(binder.args[1])):
+        depth = min(depth, ALIGNED)
+    each = inside.close(simplify(inside, body := body_at(binder, index), depth))
     if each is None:
         return None
-    new = b.make(binder.op, index, simplified(inside, body, min(depth, ALIGNED)), *binder.args[2:])
+    new = b.make(binder.op, index, simplified(inside, body, depth), *binder.args[2:])
     return k.termwise(b.equal(binder, new), each)
 
 
@@ -69,6 +92,10 @@ def _own_rewrite(context: Context, term: Term, depth: int) -> Theorem | None:
         for start, rewrite in REWRITES.get(term.op, ()):
             if start <= depth and (equation := rewrite(context, term)):
                 return equation
+        if term.op in (Op.INNER, Op.ENTRY, Op.NORM, Op.NORM_ONE):
+            for equation, total in coordinates.tentative_expansions(context, term):
+                if total is None or _inside(context, total, depth):
+                    return equation
     except (k.Rejected, k.TooLarge, SortError):
         pass
     return None

@@ -1,0 +1,209 @@
+"""What a function's properties say about the points that a step mentions. Entries: `stationary_points`, `function_facts`.
+
+A class of functions is its inequalities between pairs of points, so each pair gets those that its function has. A
+gradient, a declared subgradient and the zero slope at a minimiser are all treated alike, as subgradients.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from verify.kernel import Theorem
+from verify.kernel.normal import canonical, normal
+from verify.prove.context import GLANCE, Context
+from verify.prove.curvature import PROPERTIES, cite, convexity, curvature, stated
+from verify.prove.derived import use
+from verify.prove.formulas import is_function_of_a_point, whole_space
+from verify.prove.instances import instances
+from verify.prove.jensen import jensen
+from verify.prove.matching import Pool
+from verify.prove.minimisers import minimisers
+from verify.prove.problem import Problem
+from verify.prove.simplify import simplified
+from verify.terms import Op, Term
+from verify.terms import build as b
+from verify.terms.binding import fresh
+
+_MOST_FUNCTIONS, _MOST_POINTS = 4, 5
+
+
+def _is_subgradient(formula: Term) -> bool:
+    return formula.op is Op.MEMBER and formula.args[1].op is Op.SUBDIFFERENTIAL
+
+
+def _subgradients(problem: Problem) -> list[Theorem]:
+    context = problem.context
+    found = list(minimisers(context, problem.pool))
+    if Op.SUBDIFFERENTIAL in context.vocabulary:
+        clauses = [clause for clause in context.clauses if _is_subgradient(clause.shape.conclusion)]
+        found += (fact for fact in context.predicates if _is_subgradient(fact.conclusion))
+        found += instances(context, clauses, problem.pool, _MOST_POINTS)
+    return found
+
+
+def _has_gradient(context: Context, function: Term, point: Term) -> bool:
+    return context.prove(b.make(Op.HAS_GRADIENT, function, point), GLANCE) is not None
+
+
+def stationary_points(problem: Problem) -> Iterator[Theorem | None]:
+    """Where a function on the whole space has a gradient, that is its only subgradient: at a minimiser it is 0."""
+    for fact in _subgradients(problem):
+        slope, (function, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
+        if domain is whole_space(function) and _has_gradient(problem.context, function, point):
+            yield _once(problem, "the gradient is the only subgradient", fact, f=function, x=point, s=slope)
+
+
+def _once(problem: Problem, name: str, *given: Theorem, **values: Term) -> Theorem | None:
+    key, offered = (
+        (name, *(fact.conclusion for fact in given), *values.values()),
+        problem.notes.setdefault("cited", set()),
+    )
+    if key in offered:
+        return None
+    offered.add(key)
+    problem.context.search.spend(5)
+    return problem.context.once(key, lambda: cite(problem.context, name, *given, **values))
+
+
+class _Sightings:
+    """Where one function is seen: `points` as written, by their simplest form; `sloped` are those with a gradient."""
+
+    def __init__(self, problem: Problem, function: Term) -> None:
+        self.problem, self.context, self.function = problem, problem.context, function
+        self.points: dict[Term, Term] = {}
+        self.sloped: dict[Term, None] = {}
+        self.subgradients: list[Theorem] = []
+
+    def see(self, point: Term) -> Term:
+        return self.points.setdefault(simplified(self.context, point, self.problem.depth), point)
+
+    def facts(self) -> Iterator[Theorem | None]:
+        context, function = self.context, self.function
+        points = list(self.points.values())[:_MOST_POINTS]
+        sloped = [point for point in points if point in self.sloped]
+        convex = convexity(context, function)
+        combined = [fact for known in convex for fact in jensen(self.problem, known, points) if fact]
+        yield from combined
+        if not (sloped or self.subgradients or combined) or (self.problem.round > 1 and len(points) <= 3):
+            sloped = [point for point in points if _has_gradient(context, function, point)]
+            for point in sloped:
+                self.problem.pool.add(b.make(Op.GRADIENT, function, point))
+        for fact in self.subgradients:
+            yield from self._above_the_tangent(fact, points)
+            yield from self._optimality(fact, points)
+        for known in convex:
+            for point in sloped:
+                name = "the gradient of a convex function is a subgradient"
+                if fact := context.once((name, known, point), lambda: cite(context, name, known, x=point)):  # noqa: B023
+                    yield from self._above_the_tangent(fact, points)
+        for smooth in stated(context, Op.SMOOTH, function):
+            yield from self._smoothness(smooth, convex, points, sloped)
+        for lipschitz in stated(context, Op.LIPSCHITZ, function):
+            yield from self._steepness(lipschitz, points, sloped)
+
+    def _rivals(self, fact: Theorem, points: list[Term]) -> list[Term]:
+        """The points to compare with the subgradient's own. A minimiser beats any point, whether or not f is seen there."""
+        slope, (_, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
+        if not normal(slope):
+            others = [term for term in self.problem.pool.values(point.sort) if term.op in (Op.VARIABLE, Op.APPLY)]
+            others = [term for term in others if term.sort is point.sort and not _is_a_value(term)]
+            points = points + [term for term in others if self.context.prove(b.member(term, domain), GLANCE)]
+        distinct = {
+            simplified(self.context, other, self.problem.depth): other for other in reversed(points[:_MOST_POINTS])
+        }
+        distinct.pop(simplified(self.context, point, self.problem.depth), None)
+        return list(distinct.values())[::-1]
+
+    def _above_the_tangent(self, fact: Theorem, points: list[Term]) -> Iterator[Theorem | None]:
+        slope, (function, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
+        rivals = self._rivals(fact, points if normal(slope) or function.op is not Op.LAMBDA else [])
+        may_curve = not normal(slope) or stated(self.context, Op.STRONGLY_CONVEX, function)
+        strong = curvature(self.context, function, domain) if rivals and may_curve else None
+        for other in rivals:
+            values = {"f": function, "K": domain, "x": point, "s": slope, "y": other}
+            if strong and normal(strong.conclusion.args[2]):
+                yield _once(self.problem, "strong convexity", strong, fact, **values)
+            yield _once(self.problem, "subgradient inequality", fact, **values)
+
+    def _optimality(self, fact: Theorem, points: list[Term]) -> Iterator[Theorem | None]:
+        slope, (function, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
+        if domain is not whole_space(function) and _has_gradient(self.context, function, point):
+            for other in self._rivals(fact, points):
+                yield _once(
+                    self.problem, "first-order optimality", fact, f=function, K=domain, x=point, s=slope, y=other
+                )
+
+    def _smoothness(
+        self, smooth: Theorem, convex: list[Theorem], points: list[Term], sloped: list[Term]
+    ) -> Iterator[Theorem | None]:
+        problem, (function, domain, constant) = self.problem, smooth.conclusion.args
+        everywhere = [fact for fact in convex if fact.conclusion.args[1] is domain is whole_space(function)]
+        for x, y in permutations(points, 2):
+            if x in sloped:
+                yield _once(problem, "smoothness", smooth, x=x, y=y)
+            if x in sloped and y in sloped and everywhere:
+                yield _once(problem, "co-coercivity", smooth, *everywhere, x=x, y=y)
+            if x in sloped and not convex:
+                values = {"f": function, "K": domain, "L": constant, "x": x, "y": y}
+                yield self.context.settle(use(self.context, "smoothness", [smooth], GLANCE, 1, **values), GLANCE)
+        for x, y in combinations(sloped, 2):
+            yield _once(problem, "Lipschitz gradient", smooth, x=x, y=y)
+            for strong in stated(self.context, Op.STRONGLY_CONVEX, function)[:1] if everywhere else ():
+                yield _once(problem, "co-coercivity under strong convexity", strong, smooth, L=constant, x=x, y=y)
+        # A lower bound on f says most at the point to which a gradient step leads.
+        if problem.round == 1 and not everywhere and _is_bounded_somehow(self.context, function):
+            yield from (_once(problem, "a gradient step descends", smooth, x=x) for x in sloped[:1])
+
+    def _steepness(self, lipschitz: Theorem, points: list[Term], sloped: list[Term]) -> Iterator[Theorem | None]:
+        problem = self.problem
+        yield from (_once(problem, "Lipschitz continuity", lipschitz, x=x, y=y) for x, y in combinations(points, 2))
+        yield from (_once(problem, "a Lipschitz function has short gradients", lipschitz, x=x) for x in sloped)
+        for fact in self.subgradients:
+            slope, point = fact.conclusion.args[0], fact.conclusion.args[1].args[1]
+            yield _once(problem, "a Lipschitz function has short subgradients", lipschitz, fact, x=point, s=slope)
+
+
+def _is_a_value(term: Term) -> bool:
+    return term.op is Op.APPLY and is_function_of_a_point(term.args[0])
+
+
+def _is_bounded_somehow(context: Context, function: Term) -> bool:
+    return any(
+        side.op is Op.APPLY and side.args[0] is function and side.args[1] in clause.shape.variables
+        for clause in context.clauses
+        for side in clause.shape.conclusion.args
+    )
+
+
+def _views(context: Context, function: Term) -> list[Term]:
+    """The function and, if it is concave, its negative."""
+    if Op.LAMBDA not in context.vocabulary:
+        return [function]
+    point = fresh(b.variable("x", function.sort.parts[0]), function.free)
+    negative = b.make(Op.LAMBDA, point, b.negate(b.apply(function, point)))
+    return [function, negative] if stated(context, Op.CONVEX, negative) else [function]
+
+
+def function_facts(problem: Problem) -> Iterator[Theorem | None]:
+    context, subgradients = problem.context, _subgradients(problem)
+    if not subgradients and context.vocabulary.isdisjoint(PROPERTIES):
+        return
+    seen: dict[Term, _Sightings] = {}
+
+    def sightings(function: Term) -> _Sightings:
+        return seen.setdefault(canonical(function)[0], _Sightings(problem, function))
+
+    # A gradient that has a value is simplified away, so it is looked for in the facts as they were written.
+    valued = Pool(fact.conclusion for fact in context.relations if fact.conclusion.op is Op.EQUAL).by_op[Op.GRADIENT]
+    for term in (*filter(_is_a_value, problem.pool.by_op[Op.APPLY]), *problem.pool.by_op[Op.GRADIENT], *valued):
+        for function in _views(context, term.args[0]):
+            point = sightings(function).see(term.args[1])
+            if term.op is Op.GRADIENT:
+                sightings(function).sloped[point] = None
+    for fact in subgradients:
+        function, point, _ = fact.conclusion.args[1].args
+        point = sightings(function).see(point)
+        sightings(function).subgradients.append(fact)
+        if stated(context, Op.SMOOTH, function):
+            sightings(function).sloped[point] = None
+    for one in sorted(seen.values(), key=lambda one: not one.subgradients)[:_MOST_FUNCTIONS]:
+        yield from one.facts()
