@@ -106,20 +106,8 @@ class _Library:
         named = expander.find(main[1] or main[2], (".tex",), folder) if main and not self.preamble else None
         for preamble in [named] if named else self.preamble:
             expander.preamble(Path(preamble))
-        text = expander.expand(source, (mask_latex if format == "latex" else mask_markdown)(source.text), path)
-        begin = text.text.find("\\begin{document}") if format == "latex" else -1
-        end = text.text.rfind("\\end{document}") if format == "latex" else -1
-        scanner = Scanner(text.text, format, expander.theorems)
-        pieces = [piece for piece in scanner.scan(0, begin) if isinstance(piece, Mark) and piece.kind == "comment"]
-        everything: list[Piece] = [*pieces, *scanner.scan(max(begin, 0), end if end > begin else len(text.text))]
-        root = Block("section", "", source.place(0, len(source.text), 0))
-        survey = cache(lambda: Inference(_formulas(everything, text.text), lambda key: None, None))
-        letters = (re.sub(r"\\[a-z]+", "", size) for size in _SPACE.findall(text.text))
-        spaces = Counter(re.findall(r"\\(?:mathbb\W*R\W*|R|reals)\s*\^\s*\{?([a-zA-Z])(?!\s*\\times)", text.text))
-        usual = max(spaces, key=spaces.__getitem__, default="")
-        reading = Reading(
-            text, Scope(root), HANDLERS, survey, frozenset(filter(str.isalpha, "".join(letters))), usual, {}
-        )
+        everything, reading = scan(source, format, expander, path)
+        text, root = reading.text, reading.scope.frame.block
         walker = Walker(reading, lambda name, at: self._borrow(expander, folder, name, at))
         walker.walk(sentences(everything, text.text))
         remarks = [
@@ -130,6 +118,23 @@ class _Library:
         return Document(
             source.file, source.text, format, root.items, remarks, expander.included, expander.definitions()
         )
+
+
+def scan(source: Source, format: Format, expander: Expander, path: Path | None) -> tuple[list[Piece], Reading]:
+    """The pieces of a text, and a reading of it that has not yet begun."""
+    text = expander.expand(source, (mask_latex if format == "latex" else mask_markdown)(source.text), path)
+    begin = text.text.find("\\begin{document}") if format == "latex" else -1
+    end = text.text.rfind("\\end{document}") if format == "latex" else -1
+    scanner = Scanner(text.text, format, expander.theorems)
+    pieces = [piece for piece in scanner.scan(0, begin) if isinstance(piece, Mark) and piece.kind == "comment"]
+    everything: list[Piece] = [*pieces, *scanner.scan(max(begin, 0), end if end > begin else len(text.text))]
+    root = Block("section", "", source.place(0, len(source.text), 0))
+    survey = cache(lambda: Inference(_formulas(everything, text.text), lambda key: None, None))
+    letters = (re.sub(r"\\[a-z]+", "", size) for size in _SPACE.findall(text.text))
+    spaces = Counter(re.findall(r"\\(?:mathbb\W*R\W*|R|reals)\s*\^\s*\{?([a-zA-Z])(?!\s*\\times)", text.text))
+    usual = max(spaces, key=spaces.__getitem__, default="")
+    reading = Reading(text, Scope(root), HANDLERS, survey, frozenset(filter(str.isalpha, "".join(letters))), usual, {})
+    return everything, reading
 
 
 def _formulas(pieces: list[Piece], text: str) -> Iterator[Node]:
