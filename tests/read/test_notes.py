@@ -81,3 +81,17 @@ def test_the_draft_command(tmp_path):
     result = CliRunner().invoke(app, ["draft", str(tmp_path / "notes.md")])
     assert "+<!-- verify: Let $a \\in \\mathbb{R}$. -->" in result.stdout
     assert CliRunner().invoke(app, ["draft", str(tmp_path / "absent.md")]).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"We get for every $u$ that $$a = b$$",
+        r"By the update rule, $$r_{t+1} = r_t$$",
+        r"Since $a^2 \ge 0$, $$a = b$$",
+        r"Define $S_t = g_{1:t}$ for all $t \ge 0$, so $$S_0 = 0$$",
+        r"Fix $t$. $$r_t = 0$$",
+    ],
+)
+def test_ordinary_prose_neither_hides_a_claim_nor_casts_doubt(declared, source):
+    assert [step.doubts for step in declared(source).steps] == [()]

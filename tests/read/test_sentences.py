@@ -125,7 +125,8 @@ def outline(items):
 @pytest.mark.parametrize(
     ("source", "format"),
     [
-        ("**Lemma 1 (sign).** $|a| \\ge a$.\n\n*Proof.* Case 1: $a \\ge 0$. Case 2: $a < 0$. ∎\n\n$$a = a$$", "markdown"),
+        ("**Lemma 1 (sign).** $|a| \\ge a$.\n\n*Proof.* Case 1: $a \\ge 0$. Case 2: $a < 0$. ∎\n\n$$a = a$$",
+         "markdown"),
         ("Lemma 1 (sign). Then $|a| \\ge a$.\n\nProof. **Case 1.** Suppose $a \\ge 0$.\n\n**Case 2.** $a < 0$. "
          "$\\Box$ $$a = a$$", "markdown"),
         (r"\begin{lemma}[sign] \[|a| \ge a\] \end{lemma} \begin{proof} Case 1: $a \ge 0$. Case 2: $a < 0$. \end{proof}"

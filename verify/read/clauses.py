@@ -24,6 +24,7 @@ _COPULAS = frozenset({"be", "is", "are"})
 _NAMING = frozenset({"as", "denote", "equal"})
 _FILLERS = word_set("we have that also further now holds hold by to follows recursively inductively . : ; , and")
 _MOMENTS = [[word, "$"] for word in ("time", "round", "step", "iteration")]
+_ASIDES = word_set("contradiction simplicity convenience now induction")
 _PREFIXES = frozenset({"non", "skew", "semi", "continuous"})
 
 
@@ -60,7 +61,7 @@ def read_range(items: list[Item], position: int, text: str, scope: Scope, used: 
         while at < len(items) and items[at].text in _EVERY | _RANGED_NOUNS | {"for"}:
             sure, at = True, at + 1
         math = items[at] if at < len(items) else None
-        if not isinstance(math, Math):
+        if not isinstance(math, Math) or math.display:
             return binders, position
         try:
             tokens = [token for row in rows(math, text) for token in row]
@@ -73,9 +74,9 @@ def read_range(items: list[Item], position: int, text: str, scope: Scope, used: 
             return binders, position
         binders += found
         position = at = at + 1
-        while at < len(items) and items[at].text in _CONDITIONS - {"where"} | {"that", "in"}:
-            at += 1
-        if at > position and at < len(items) and isinstance(extra := items[at], Math):
+        if at < len(items) and items[at].text in _CONDITIONS - {"where"} | {"in"}:
+            at += 2 if items[at].text == "such" else 1
+        if position < at < len(items) and isinstance(extra := items[at], Math) and not extra.display:
             node = parsed(extra, text, scope)
             binders[-1].kids.append(relation(binders[-1].kids[0], "\\in", node) if items[at - 1].text == "in" else node)
             position = at + 1
@@ -136,6 +137,8 @@ class Phrasing:
             return position + 3
         elif isinstance(item, Math):
             self._math(item, position)
+        elif item.text == "for" and any(other.text in _ASIDES for other in self._items[position + 1 : position + 2]):
+            return position + 2
         elif item.text == "for":
             used = set().union(*(names_of(clause.node) for clause in self.clauses))
             binders, after = read_range(self._items, position, self._text, self._scope, used)

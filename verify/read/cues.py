@@ -34,7 +34,7 @@ _MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
 
 @dataclass
 class Cued:
-    """`role` is `claim`, `suppose`, `stipulate` or `aside`. With `naming`, the sentence speaks of defining."""
+    """`role` is `claim`, `suppose`, `stipulate`, `recall` or `aside`. With `naming`, the sentence speaks of defining."""
 
     math: Math
     role: str
@@ -49,13 +49,20 @@ def _clauses(node: Node, binders: list[Node]) -> list[Clause]:
     return _clauses(node.kids[-1], binders + node.kids[:-1]) if node.kind == "forall" else [Clause(node, [], binders)]
 
 
+def _cites(items: list[Item]) -> bool:
+    """ "By the update rule" uses a definition, and makes none."""
+    words = [item.text for item in items]
+    cited = (words[at + 1 : at + 4] for at, word in enumerate(words) if word in ("by", "from", "using"))
+    return any(not {"update", "definition", "rule"}.isdisjoint(after) for after in cited) and "defined" not in words
+
+
 class Cues:
     def __init__(self, items: list[Item], text: str, scope: Scope, stating: bool) -> None:
         self.maths: list[Cued] = []
         self.binders: list[Node] = []
         self._items, self._text, self._scope, self._stating = items, text, scope, stating
         self._concludes = max((n for n, item in enumerate(items) if item.text == "then"), default=-1)
-        self._naming = any(item.text in _NAMING for item in items)
+        self._naming = any(item.text in _NAMING for item in items) and not _cites(items)
         self._displays = any(isinstance(item, Math) and item.display for item in items)
         self._hedge: Word | None = None
         cue, position = "", 0
@@ -108,7 +115,7 @@ class Cues:
             return "suppose"
         recalled = cue in ("since", "know", "fact", "because", "recall") and self._displays and self._scope.doubts
         if cue in _STIPULATING or recalled:
-            return "stipulate"
+            return "recall" if recalled else "stipulate"
         if self._stating:
             return "claim" if cue in _ASSERTING or not self._displays else "stipulate"
         return "claim" if cue in _ASSERTING else "aside"

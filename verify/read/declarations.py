@@ -165,6 +165,10 @@ def declare(context: Context, clause: Clause, done: set[str], doubt: str = "") -
         done.add(key)
 
 
+def _is_ordered(clause: Clause) -> bool:
+    return clause.node.kind == "chain" and clause.node.kids[1].text in _ORDERS
+
+
 def _plain_from_use(context: Context, text: str, name: Node) -> Sort | None:
     """The sort of the x in "Let x be such that …", where the condition leaves no choice."""
     shape = context.inference.firm_shape(text)
@@ -180,13 +184,17 @@ def _introduce(
 ) -> None:
     scope, name, place = context.scope, members(run)[0], context.place(run)
     text = name.text if indices else full_name(name)
-    if sort is None and not traits["doubt"] and not clause.words and (plain := _plain_from_use(context, text, name)):
+    index = not indices and text in marks.INDEX_LETTERS and clause.node.kind in ("name", "list", "chain")
+    bare = index and sort is None and not clause.words and clause.node.kind != "chain"
+    if index and (bare or (sort is REAL and _is_ordered(clause))) and text in context.reading.survey().integers:
+        sort = INTEGER
+    elif sort is None and not traits["doubt"] and not clause.words and (plain := _plain_from_use(context, text, name)):
         sort = plain
     elif sort is None:
         sort = inferred_sort(context, context.inference.shape(text + "_" * bool(indices)), name)
         sort = INTEGER if not indices and text in context.reading.survey().integers and sort is REAL else sort
         traits["doubt"] = undeclared(text, sort, len(indices))
-    elif sort is REAL and not indices and clause.node.kind == "chain" and clause.node.kids[1].text in _ORDERS:
+    elif sort is REAL and not indices and _is_ordered(clause):
         counting = traits["doubt"] and (text in marks.INDEX_LETTERS or text in ("T", "N"))
         sort = INTEGER if text in context.reading.dimension_letters or counting else REAL
     if indices:
@@ -198,12 +206,8 @@ def _introduce(
     symbol = scope.declare(text, sort, place, len(indices), **traits)
     informal = bool(symbol.doubt)
     if sort is INTEGER and not indices:
-        plain = (
-            clause.node.kind == "chain"
-            and clause.node.kids[1].text in _ORDERS
-            and text in context.reading.dimension_letters
-        )
-        if plain or informal or any(word.text == "natural" for word in clause.words):
+        counts = bare or (_is_ordered(clause) and text in context.reading.dimension_letters)
+        if counts or informal or any(word.text == "natural" for word in clause.words):
             positive = build.at_least(symbol.at(), build.ONE)
             scope.emit(Hypothesis(positive, place, f"{text} \\ge 1", "let", informal), informal=informal)
     if sort.kind is Kind.SET:

@@ -27,7 +27,11 @@ def doubts_about(formula: Term, scope: Scope) -> list[str]:
             break
         doubts.update(dict.fromkeys([scope.doubts[variable]] if variable in scope.doubts else []))
         born = -1 if variable in scope.doubts else scope.births.get(variable, -1)
-        held = [suspicion.message for suspicion in by_name.get(stem(variable.name), []) if suspicion.time > born]
+        held = [
+            suspicion.message
+            for suspicion in by_name.get(stem(variable.name), [])
+            if suspicion.time > born and (suspicion.by_letter or variable.name in suspicion.names)
+        ]
         doubts.update(dict.fromkeys(held[-_ENOUGH:]))
         for frame in scope.frames:
             for linked in frame.links.get(variable, ()):

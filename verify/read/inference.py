@@ -158,7 +158,7 @@ class Inference:
         sequence, whole = self._declared(name + "_"), self._declared(name)
         parts = members(index)
         plain = self._known(name)
-        iterate = name in self._sequences or (plain and plain.doubt and marks.is_time(index))
+        iterate = name in self._sequences or (plain and marks.is_time(index) and (plain.doubt or self._runs_on(name)))
         if sequence is None and whole and whole.is_a("vector", "matrix") and not iterate:
             for part, size in zip(marks.index_parts(index, len(whole.root.parts)), whole.root.parts, strict=False):
                 self._index(part, size)
@@ -172,6 +172,9 @@ class Inference:
             self._index(parts[1], shape.root.parts[0] if shape.is_a("vector") else None)
             return SCALAR
         return shape if symbol or len(parts) == 1 else SCALAR
+
+    def _runs_on(self, name: str) -> bool:
+        return self._wider is not None and self._wider().shape(name + "_").is_a("vector")
 
     def _unknown(self, key: str, name: str) -> Shape:
         if key not in self._shapes:

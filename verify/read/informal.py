@@ -14,8 +14,9 @@ from verify.read.heads import Equation, Head, head, is_equation, mentions, toget
 from verify.read.hypotheses import Manner, description, remember, roots, state
 from verify.read.keywords import names_among
 from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spanning
-from verify.read.scope import Suspicion, Symbol
+from verify.read.scope import Suspicion, Symbol, unquantified
 from verify.read.wording import only_in_prose
+from verify.terms import build
 
 _STANDARD = marks.PROJECTIONS - {"P"} | marks.VALUES | marks.ONES | {"e", "\\pi", marks.SIMPLEX, marks.DIVERGENCE}
 
@@ -23,6 +24,7 @@ _STANDARD = marks.PROJECTIONS - {"P"} | marks.VALUES | marks.ONES | {"e", "\\pi"
 class Informal:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.scope = reading, reading.scope
+        self._lingering: list[Node] = []
         self._fleeting: set[Suspicion] = set()
 
     def _symbol(self, name: Node) -> Symbol | None:
@@ -31,7 +33,7 @@ class Informal:
         whole = self.scope.get(name.text)
         return plain or (
             whole
-            if whole and not whole.doubt and whole.sort.dimensions and name.sub and name.sub.text in "ij"
+            if whole and not whole.doubt and whole.sort.dimensions and name.sub and name.sub.text in ("i", "j")
             else None
         )
 
@@ -80,7 +82,7 @@ class Informal:
         if cued.failure and cued.role != "aside":
             line = self.reading.text.place(cued.math.start, cued.math.end).line
             message = f"line {line} has a condition that was not understood ({cued.failure.cause})"
-            self.scope.suspect(names_among([cued.math], self.reading.text.text), message)
+            self.scope.suspect(names_among([cued.math], self.reading.text.text), message, True)
         for clause in cued.clauses:
             if place == "definition" and not is_equation(clause.node):
                 clause.words = []
@@ -90,24 +92,45 @@ class Informal:
             nodes = [clause.quantified(n) for n in (clause.node, *description(clause)) if n.kind in FORMULAS]
             if cued.role == "aside" or not nodes or clause.node.kind == "signature":
                 continue
+            if all(map(self._is_stated, nodes)):
+                continue
             if place == "theorem":
                 self._hypothesis(clause)
             elif claiming:
                 for node in nodes:
                     self._premise(node, setting)
+                    self._lingering += [node] if cued.role != "recall" else []
             elif self.scope.doubts:
                 self._suspect(nodes[0])
 
+    def _is_stated(self, node: Node) -> bool:
+        """Whether prose only repeats what the context has."""
+        try:
+            with self.scope.attempt(node.start):
+                parts = build.conjuncts(unquantified(Context(self.reading, [node]).formula(node)))
+                if not all(any(unquantified(part) in frame.stated for frame in self.scope.frames) for part in parts):
+                    raise Misread("it is new", "", node.start)
+            return True
+        except Misread:
+            return False
+
     def _suspect(self, node: Node) -> None:
-        self.scope.suspect(frozenset(names_of(node)), self._doubt(node, "Assume", Clause(node)))
+        """An equation that gives one name a value says nothing of the others."""
+        about = node.kids[0] if is_equation(node) and node.kids[0].kind == "name" else node
+        self.scope.suspect(frozenset(names_of(about)), self._doubt(node, "Assume", Clause(node)))
 
     def _premise(self, node: Node, setting: Setting) -> None:
+        """A new value for a name that has one would make any claim true, so it is only a doubt."""
+        old = self._symbol(node.kids[0]) if is_equation(node) and node.kids[0].kind == "name" else None
         try:
             with self.scope.attempt(node.start):
                 Context(self.reading, [node]).formula(node)
-            setting.premises.append(node)
+            if not (old and old.defined):
+                setting.premises.append(node)
+                return
         except Misread:
-            setting.doubts.append(self._doubt(node, "Assume", Clause(node)))
+            pass
+        setting.doubts.append(self._doubt(node, "Assume", Clause(node)))
 
     def _hypothesis(self, clause: Clause) -> None:
         try:
@@ -116,10 +139,10 @@ class Informal:
         except Misread:
             self._suspect(clause.node)
 
-    def linger(self, setting: Setting) -> None:
+    def linger(self) -> None:
         """The next claims may still lean on this sentence's conditions, though nothing says so."""
-        for node in setting.premises:
-            self._suspect(node)
+        while self._lingering:
+            self._suspect(self._lingering.pop())
             self._fleeting.add(self.scope.frame.suspicions[-1])
 
     def forget(self) -> None:
@@ -241,7 +264,7 @@ class Informal:
             or (marks.is_word(found.text) and not old.defined)
         )
 
-    def definitions(self, nodes: list[Node], cued: Cued, setting: Setting, place: str) -> list[Node]:
+    def definitions(self, nodes: list[Node], cued: Cued, place: str) -> list[Node]:
         """Takes from a display the equations that introduce a name, and returns what is left to check."""
         parts = [part for node in nodes for part in (node.kids if node.kind == "and" else [node])]
         clauses = [Clause(p.kids[-1], [], p.kids[:-1]) if p.kind == "forall" else Clause(p) for p in parts]
@@ -265,13 +288,12 @@ class Informal:
             self.reading.remark(cued.math.start, cued.math.end, "not checked", f"this display defines {names}")
         return rest
 
-    def wary(self, node: Node, cued: Cued, setting: Setting) -> Setting:
+    def wary(self, node: Node, cued: Cued) -> None:
         """An equation for a declared name may be the rule that defines it, where the prose or the sign says so."""
         body = node.kids[-1] if node.kind == "forall" else node
         found = head(Clause(body), self.scope) if is_equation(body) and not cued.math.marker else None
         old = self._symbol(found.name) if found else None
-        if old and (not old.defined and cued.naming or body.kids[1].text == ":="):
+        if old and ((cued.naming and not old.defined) or body.kids[1].text == ":="):
             first = spanning("chain", body.kids[:3])
-            doubt = self._doubt(first, "Assume", Clause(first))
-            self.scope.suspect(frozenset({old.variable.name}), doubt)
-        return setting
+            if not self._is_stated(first):
+                self.scope.suspect(frozenset({old.variable.name}), self._doubt(first, "Assume", Clause(first)))

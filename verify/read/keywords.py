@@ -47,7 +47,7 @@ class Keywords:
         place = text.place(start, end, failure.at if start <= failure.at <= end else start)
         if strict:
             self.scope.emit(Unread(place, text.written(start, end), failure.cause, failure.advice))
-        self.scope.suspect(names, f"line {place.line} was not understood ({failure.cause}), and may bear on this")
+        self.scope.suspect(names, f"line {place.line} was not understood ({failure.cause}), and may bear on this", True)
 
     def read(self, role: str, items: list[Item], start: int, strict: bool) -> None:
         """`items` are the sentence without its keyword."""

@@ -101,7 +101,7 @@ def _subscripted(context: Context, node: Node, sub: Node) -> Term:
 
 def _is_iterate(context: Context, node: Node, whole: Symbol) -> bool:
     """Whether x_t, beside a vector x, is an undeclared sequence rather than a coordinate."""
-    if not whole.doubt and not context.scope.doubts:
+    if not context.scope.doubts and not (node.sub and marks.is_time(node.sub)):
         return False
     if context.reading.survey().shape(node.text + "_").is_a("vector", "matrix"):
         return True

@@ -54,7 +54,7 @@ class Prose:
                 self._display(cued, setting, place)
             else:
                 self._inline(cued, setting, claiming or place == "theorem")
-        self.informal.linger(setting)
+        self.informal.linger()
 
     def _joined(self, claims: list[Cued]) -> list[Cued]:
         """A display that starts with + goes on with the last side of the one before."""
@@ -122,7 +122,7 @@ class Prose:
         self.claims.last_setting = setting
         nodes = [node for row in rows if (node := self._statement(row, math, display, skipped))]
         if not skipped:
-            for node in self.informal.definitions(nodes, cued, setting, place):
+            for node in self.informal.definitions(nodes, cued, place):
                 self._claim(node, cued, display, setting, place)
 
     def _statement(self, row: list[Token], math: Math, display: Display, skipped: bool) -> Node | None:
@@ -153,7 +153,8 @@ class Prose:
         elif place == "definition" and not cued.math.marker and (self.scope.doubts or self._undeclared(node)):
             self._unchecked(cued.math, "this display is part of a definition")
         else:
-            self.claims.claim(node, display, self.informal.wary(node, cued, setting))
+            self.informal.wary(node, cued)
+            self.claims.claim(node, display, setting)
 
     def _undeclared(self, node: Node) -> bool:
         get = self.scope.get
@@ -181,4 +182,4 @@ class Prose:
             self.claims.unread(
                 cued.failure, text.written(math.first, math.last), self._record(math), math.start, math.end, math.start
             )
-            self.scope.suspect(names_among([math], text.text), "a formula of this theorem was not understood")
+            self.scope.suspect(names_among([math], text.text), "a formula of this theorem was not understood", True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from verify.read.errors import Misread
-from verify.terms import INTEGER, OUTCOME, Sort, SortError, Term, build
+from verify.terms import INTEGER, OUTCOME, Op, Sort, SortError, Term, build
 from verify.terms.sorts import function_sort
 from verify.terms.statements import Block, Declaration, Definition, Hypothesis, Place, Statement
 
@@ -63,12 +63,13 @@ class Range(NamedTuple):
 class Suspicion(NamedTuple):
     """Something said about these names, or about anything if there are none, that the checker was not told.
 
-    It does not bear on a variable that a keyword sentence declares after its `time`.
+    It does not bear on a variable that a keyword sentence declares after its `time`. `by_letter`, x covers x* too.
     """
 
     names: frozenset[str]
     message: str
     time: int = 0
+    by_letter: bool = False
 
 
 @dataclass
@@ -77,6 +78,7 @@ class Frame:
     symbols: dict[str, Symbol] = field(default_factory=dict)
     ranges: dict[str, Range] = field(default_factory=dict)
     suspicions: tuple[Suspicion, ...] = ()
+    stated: set[Term] = field(default_factory=set)
     declared: set[Term] = field(default_factory=set)
     # The hypotheses and definitions of this block, under each variable that they mention.
     links: dict[Term, list[frozenset[Term]]] = field(default_factory=dict)
@@ -152,12 +154,13 @@ class Scope:
         if isinstance(statement, Declaration | Definition | Hypothesis):
             if informal:
                 frame.informal.append(statement)
+            frame.stated.update(map(unquantified, _formulas(statement)))
             frame.declared.update(introduced(statement))
             used = _mentioned(statement)
             for name in () if isinstance(statement, Declaration) else used - self.dimensions:
                 frame.links.setdefault(name, []).append(used)
 
-    def suspect(self, names: frozenset[str], message: str) -> None:
+    def suspect(self, names: frozenset[str], message: str, by_letter: bool = False) -> None:
         self.frame.suspicions = (
             *self.frame.suspicions[-200:],
             *self._overflow(),
@@ -228,9 +231,21 @@ def introduced(statement: Declaration | Definition | Hypothesis) -> tuple[Term, 
     return (statement.variable,) if isinstance(statement, Declaration) else statement.variables
 
 
+def unquantified(formula: Term) -> Term:
+    while formula.op is Op.FORALL:
+        formula = formula.args[1].args[1] if formula.args[1].op is Op.IMPLIES else formula.args[1]
+    return formula
+
+
+def _formulas(statement: Declaration | Definition | Hypothesis) -> tuple[Term, ...]:
+    if isinstance(statement, Declaration):
+        return ()
+    return (statement.formula,) if isinstance(statement, Hypothesis) else statement.equations
+
+
 def _mentioned(statement: Declaration | Definition | Hypothesis) -> frozenset[Term]:
     if isinstance(statement, Declaration):
         terms = [term for term in (statement.variable, statement.first, statement.last) if term]
     else:
-        terms = [statement.formula] if isinstance(statement, Hypothesis) else list(statement.equations)
+        terms = list(_formulas(statement))
     return frozenset().union(*(term.free for term in terms))

@@ -228,6 +228,7 @@ class Walker:
             ranges = ranges if any(isinstance(item, Math) for item in ranges) else []
             self._keyword(found.role, [*ranges, *items[found.position + 1 : end]], sentence.start, found.strict)
             if end < len(items) and items[end].text not in KEYWORDS:
+                self.keywords.flush()
                 self.prose.read(items[end:], claiming=items[found.position].text == "find" and found.position == 0)
                 return []
             return items[end:]
