@@ -1,0 +1,33 @@
+"""An equation between matrices, as what it says of the bilinear forms in a step. Entry: `matrix_equations`."""
+
+from collections.abc import Iterator
+
+from verify.kernel import Theorem
+from verify.kernel.arrays import sides
+from verify.prove.derived import continued, reflexive
+from verify.prove.problem import Problem
+from verify.terms import Kind, Op, Term
+from verify.terms import build as b
+from verify.terms.binding import subterms
+
+_MOST_FORMS = 6
+
+
+def _is_about_transposes(formula: Term) -> bool:
+    """Unfolding uses the others. These it cannot, since the normal form of xᵀAᵀy has no transpose."""
+    matrices = formula.op is Op.EQUAL and formula.args[0].sort.kind is Kind.MATRIX
+    return matrices and any(node.op is Op.TRANSPOSE for node in subterms(formula))
+
+
+def matrix_equations(problem: Problem) -> Iterator[Theorem]:
+    for equation in problem.context.relations:
+        if not _is_about_transposes(equation.conclusion):
+            continue
+        matrix = equation.conclusion.args[0]
+        forms = [sides(atom) for atom in problem.atoms if atom.op in (Op.INNER, Op.ENTRY)]
+        pairs = [
+            (left, right) for left, word, right in forms if word and b.multiply(*word).free <= equation.conclusion.free
+        ]
+        for left, right in [*pairs[:_MOST_FORMS], *(pair[::-1] for pair in pairs[:_MOST_FORMS])]:
+            if (*left.sort.dimensions, *right.sort.dimensions) == matrix.sort.dimensions:
+                yield continued(reflexive(b.inner(left, b.multiply(matrix, right))), equation)
