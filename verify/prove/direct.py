@@ -41,7 +41,7 @@ from verify.terms import Term
 from verify.terms import build as b
 
 # What adds facts to a problem, besides the hypotheses and the library's own patterns.
-EQUATION_SOURCES: list[Source] = [stationary_points, norms.vector_equations, matrix_equations, congruences, squares.squared_facts]
+EQUATION_SOURCES: list[Source] = [entrywise.small_dimensions, entrywise.entries_of_equations, stationary_points, norms.vector_equations, matrix_equations, congruences, squares.squared_facts]
 SOURCES: list[Source] = [
     *EQUATION_SOURCES,
     function_facts,

@@ -34,6 +34,8 @@ class Problem:
         self.atoms: dict[Term, None] = {}
         self.goals: list[Polynomial] = []
         self.round = 0
+        # For the problem at one index of a sum, the problem that has the sum.
+        self.outer: Problem | None = None
         # What each source has already offered.
         self.notes: dict[str, set[Any]] = {}
         self._taken: set[Theorem | Row] = set()
@@ -59,6 +61,13 @@ class Problem:
     @property
     def premise_effort(self) -> int:
         return DIRECT if self.round > 1 and len(self.context.search.in_progress) < 6 else GLANCE
+
+    def is_new(self, *key: object) -> bool:
+        """Whether a source meets this key for the first time."""
+        seen = self.notes.setdefault("keys", set())
+        new = key not in seen
+        seen.add(key)
+        return new
 
     def take(self, fact: Theorem | Row | None) -> None:
         if fact is None or fact in self._taken or len(self.rows) > _MOST_ROWS:

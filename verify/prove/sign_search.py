@@ -16,17 +16,18 @@ from verify.kernel.normal import normal
 from verify.kernel.polynomial import EXPANSIONS, Polynomial
 from verify.prove.clauses import Shape
 from verify.prove.columns import Columns, Combination
-from verify.prove.context import GLANCE, Context
+from verify.prove.context import GLANCE, Context, OutOfBudget
+from verify.prove.coordinates import expansions, speaks_of_coordinates
 from verify.prove.derived import by_contradiction, denial, use
 from verify.prove.factoring import factors
 from verify.prove.instances import instances
 from verify.prove.matching import Pool
-from verify.prove.rows import ONE, Row, atoms_of, conclude, fact_row, is_arithmetic, oriented, signed, term_of
+from verify.prove.rows import ONE, Row, atoms_of, conclude, fact_row, is_arithmetic, is_linear_in_integers, oriented, signed, term_of
 from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
 
-_SHORT = 4
+_SHORT, _LONG, _DEEPEST = 4, 8, 14
 _DECISIVE = (s.NEGATIVE, s.NULL, s.POSITIVE, 0)
 _TRANSPARENT = (Op.NUMBER, Op.NEGATE, Op.MULTIPLY, Op.DIVIDE, Op.POWER)
 
@@ -71,14 +72,23 @@ def support(context: Context, term: Term, strict: bool) -> list[Theorem]:
 
 def sign(context: Context, term: Term, wanted: int = 0) -> Sign:
     """What is known of the term's sign. The search stops once that is within `wanted`."""
-    context = context.owner(term)
+    context, search = context.owner(term), context.search
     state = context.remember(("sign", term), lambda: Sign(_plain(term)))
+    if len(state.tried) == len(_WAYS) or search.sign_depth > _DEEPEST:
+        return state
     for way, excludes in _WAYS:
-        if state.signs in _DECISIVE or s.within(state.signs, wanted):
+        if state.signs in _DECISIVE or not state.signs & ~wanted:
             break
         if way not in state.tried and excludes & state.signs & ~wanted:
             state.tried.add(way)
-            way(context, term, state)
+            search.sign_depth += 1
+            try:
+                way(context, term, state)
+            except OutOfBudget:
+                state.tried.remove(way)
+                raise
+            finally:
+                search.sign_depth -= 1
     return state
 
 
@@ -108,6 +118,8 @@ def _by_shape(context: Context, term: Term, state: Sign) -> None:
         return
     parts = term.args[:1] if term.op is Op.POWER else term.args
     found = {}
+    if term.op is Op.ADD and len(normal(term)) > 4 * _LONG:
+        return
     for part in parts:
         found[part] = sign(context, part)
         if term.op is Op.ADD and found[part].signs in (s.ANY, s.NONZERO):
@@ -181,39 +193,50 @@ def _is_short_shape(shape: Shape) -> bool:
     return _is_short(shape.conclusion) and (not names or any(names <= pattern.free for pattern in shape.patterns))
 
 
-def _short_rows(context: Context, term: Term) -> list[Row]:
-    theorems = [theorem for theorem in context.relations if _is_short(theorem.conclusion)]
-    compound = [leaf(atom) for atom in atoms_of(normal(term)) if atom.op is not Op.VARIABLE and atom not in EXPANSIONS]
-    if compound:
-        pool = Pool()
-        for atom in compound:
-            pool.add(atom)
-        clauses = [
-            clause for clause in context.all_clauses() if clause.shape.variables and _is_short_shape(clause.shape)
-        ]
-        # The library speaks only of the atoms themselves here, or every sign would pay for all their subterms.
+def _stated_rows(context: Context) -> list[Row]:
+    short = (theorem for theorem in context.relations if _is_short(theorem.conclusion))
+    return context.remember("short rows", lambda: [row for theorem in short for row in rows_of(context, theorem)])
+
+
+def _rows_about(context: Context, atom: Term) -> list[Row]:
+    """Short instances of quantified facts. The library's must be about the atom itself, and not a part of it."""
+
+    def rows() -> list[Row]:
+        clauses = [clause for clause in context.all_clauses() if clause.shape.variables and _is_short_shape(clause.shape)]
         outermost = Pool()
-        for atom in compound:
-            outermost.by_op[atom.op].append(atom)
-        theorems += instances(context, (clause for clause in clauses if not clause.from_library), pool, 3)
+        outermost.by_op[leaf(atom).op].append(leaf(atom))
+        outermost.by_op[atom.op].append(atom)
+        own = (clause for clause in clauses if not clause.from_library and _shares_a_name(clause.shape, atom))
+        theorems = [*instances(context, own, Pool([leaf(atom)]), 3)]
         theorems += instances(context, (clause for clause in clauses if clause.from_library), outermost, 2)
-    return [row for theorem in theorems for row in rows_of(context, theorem)]
+        return [row for theorem in theorems for row in rows_of(context, theorem)]
+
+    return context.remember(("rows about", atom), rows)
+
+
+def _shares_a_name(shape: Shape, atom: Term) -> bool:
+    return any(name.sort is not INTEGER for name in shape.conclusion.free & atom.free) or not atom.free - {*atom.args}
 
 
 def _combine(context: Context, term: Term, state: Sign, direction: int, scaled: bool) -> None:
     from verify.prove.simplify import simplified_rows
 
     polynomial = p.scale(normal(term), direction)
+    atoms = atoms_of(polynomial)
     nonlinear = any(len(monomial) > 1 or monomial[0][1] != 1 for monomial in polynomial if monomial)
-    if scaled and (not nonlinear or len(polynomial) > 12):
+    if len(polynomial) > _LONG or (scaled and (not nonlinear or len(polynomial) < 2)):
         return
-    rows = _short_rows(context, term)
-    if scaled or any(atom.op is not Op.VARIABLE for atom in atoms_of(polynomial)):
+    rows = list(_stated_rows(context))
+    for atom in atoms:
+        if atom.op is not Op.VARIABLE and atom.free and (atom not in EXPANSIONS or atom.op is Op.NORM):
+            rows += _rows_about(context.owner(atom), atom)
+    if not is_linear_in_integers(polynomial):
         rows += simplified_rows(context, rows, term.free)
 
     def sign_of_atom(atom: Term) -> int:
-        # A plain variable's bounds are among the rows already.
-        return atom_sign(context, atom) if nonlinear or atom.op is not Op.VARIABLE else s.ANY
+        # Asking after the atoms that the facts bring in would never end: η_t leads to η_{t+1}, and so on.
+        asked = nonlinear and (atom in atoms or atom.op is Op.VARIABLE) or (atom in atoms and atom.op is not Op.VARIABLE)
+        return atom_sign(context, atom) if asked else _plain(atom)
 
     for signs in (s.NONNEGATIVE, s.POSITIVE):
         claimed = signs if direction > 0 else s.negated(signs)
@@ -222,8 +245,8 @@ def _combine(context: Context, term: Term, state: Sign, direction: int, scaled: 
         columns = Columns(context.search, sign_of_atom, rows, scaled)
         combination = Combination(columns, polynomial, signs)
         if scaled:
-            columns.allow_products(atoms_of(polynomial))
-        parts = combination.search(2 if scaled else 4, 24)
+            columns.allow_products(atoms)
+        parts = combination.search(2 if scaled else 4, 16)
         if parts is None:
             return
         state.learn(context.settle(conclude(context, signed(term, claimed), parts), GLANCE))
@@ -242,11 +265,12 @@ def _transfer(term: Term, other: Term, known: Sign, equation: Theorem | None = N
 
 
 def _by_simplifying(context: Context, term: Term, state: Sign) -> None:
-    from verify.prove.simplify import UNROLLED, simplify
+    from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplify
 
-    if equation := simplify(context, term, UNROLLED):
-        other = equation.conclusion.args[1]
-        state.learn(context.settle(_transfer(term, other, sign(context, other), equation), GLANCE))
+    for depth in (UNFOLDED, ALIGNED, UNROLLED) if len(normal(term)) <= _LONG else ():
+        if state.signs not in _DECISIVE and (equation := simplify(context, term, depth)):
+            other = equation.conclusion.args[1]
+            state.learn(context.settle(_transfer(term, other, sign(context, other), equation), GLANCE))
 
 
 def _factor_terms(polynomial: Polynomial) -> tuple[Term, list[tuple[Term, int]]]:
@@ -255,18 +279,18 @@ def _factor_terms(polynomial: Polynomial) -> tuple[Term, list[tuple[Term, int]]]
 
 
 def _by_factoring(context: Context, term: Term, state: Sign) -> None:
-    polynomial = p.cleared(normal(term))[1]
+    if len(normal(term)) > _LONG or is_linear_in_integers(normal(term)):
+        return
+    multiplier, polynomial = p.cleared(normal(term))
+    other = term_of(normal(term))
     if len(polynomial) > 1:
         front, rest = _factor_terms(polynomial)
-        back = p.monomial_term(p.raised(p.cleared(normal(term))[0], -1))
-        if len(rest) == 1 and rest[0][1] == 1 and front.op is Op.NUMBER and back is b.ONE:
-            return
-        other = b.multiply(back, front, *(b.power(factor, b.number(count)) for factor, count in rest))
-    else:
-        other = term_of(normal(term))
+        if multiplier or front.op is not Op.NUMBER or sum(count for _, count in rest) > 1:
+            powers = (b.power(factor, b.number(count)) for factor, count in rest)
+            other = b.multiply(p.monomial_term(p.raised(multiplier, -1)), front, *powers)
     if other is not term:
-        known = Sign(_plain(other))
-        _by_shape(context, other, known) if other.op in _TRANSPARENT else (known := sign(context, other))
+        known = Sign(_plain(other)) if other.args and (other.op in _TRANSPARENT or other.op is Op.ADD) else sign(context, other)
+        _by_shape(context, other, known)
         state.learn(context.settle(_transfer(term, other, known), GLANCE))
 
 
@@ -286,6 +310,19 @@ def _by_terms(context: Context, term: Term, state: Sign) -> None:
             zeros = b.make(term.op, term.args[0], b.ZERO, *term.args[2:])
             total = each and k.termwise(b.make(signed(term, claimed).op, term, zeros), each)
             state.learn(context.settle(total and k.arithmetic(signed(term, claimed), ((b.ONE, (total,)),)), GLANCE))
+
+
+def _by_coordinates(context: Context, term: Term, state: Sign) -> None:
+    """An inner product has the sign of its sum over coordinates, and a mean that of the numbers that it weighs."""
+    if term.op in (Op.INNER, Op.ENTRY, Op.SUM) and speaks_of_coordinates(context):
+        from verify.prove.series import positive_mean
+
+        for equation in expansions(context, term):
+            total = equation.conclusion.args[1]
+            _by_terms(context, total, known := Sign(s.ANY))
+            state.learn(context.settle(_transfer(term, total, known, equation), GLANCE))
+        if state.signs == s.NONNEGATIVE:
+            state.learn(context.settle(positive_mean(context, term), GLANCE))
 
 
 def _quotient(multiple: Polynomial, divisor: Polynomial) -> Term | None:
@@ -344,6 +381,7 @@ _WAYS: list[tuple[Callable[[Context, Term, Sign], None], int]] = [
     (_by_combination(1, scaled=False), s.NONPOSITIVE),
     (_by_combination(-1, scaled=False), s.NONNEGATIVE),
     (_by_terms, s.ANY),
+    (_by_coordinates, s.ANY),
     (_by_simplifying, s.ANY),
     (_by_factoring, s.ANY),
     (_by_a_multiple, s.NULL),

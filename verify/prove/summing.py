@@ -16,6 +16,7 @@ from verify.kernel.normal import normal
 from verify.kernel.polynomial import UNIT, Monomial, Polynomial
 from verify.prove.columns import Column
 from verify.prove.context import DIRECT, Context
+from verify.prove.coordinates import coordinate_summands
 from verify.prove.rows import Row, conclude, fact_row, signed, term_of
 from verify.prove.simplify import simplified, simplified_row
 from verify.terms import OUTCOME, REAL, Op, Term
@@ -74,8 +75,10 @@ class Summed:
     def summands(self, monomial: Monomial) -> Iterator[Polynomial]:
         """The ways to see the monomial as a sum over the range."""
         for atom, exponent in monomial:
-            if exponent >= 1 and exponent.denominator == 1 and (body := _opened(atom, self.limits, self.index)):
-                yield p.multiply({p.times(monomial, ((atom, -1),)): UNIT}, normal(body))
+            if exponent >= 1 and exponent.denominator == 1:
+                bodies = [_opened(atom, self.limits, self.index), *coordinate_summands(atom, self.limits, self.index)]
+                for body in filter(None, bodies):
+                    yield p.multiply({p.times(monomial, ((atom, -1),)): UNIT}, normal(body))
 
     def split(self, polynomial: Polynomial) -> tuple[Polynomial, Polynomial]:
         """The summand of all that is a sum over the range, and the rest."""

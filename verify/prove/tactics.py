@@ -10,13 +10,14 @@ from verify.kernel.defined import opposite
 from verify.kernel.normal import normal
 from verify.kernel.polynomial import EXPANSIONS, UNIT, Polynomial
 from verify.prove.context import DIRECT, GLANCE, Context
+from verify.prove.coordinates import coordinate_ranges
 from verify.prove.derived import by_cases, by_contradiction, suffices, use, via
 from verify.prove.instances import instances
 from verify.prove.matching import Pool
 from verify.prove.powers import from_powers
 from verify.prove.rows import Part, atoms_of, conclude, fact_row, oriented, signed, term_of
 from verify.prove.sign_search import has_sign, sign
-from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplify
+from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplified_row, simplify
 from verify.prove.squares import has_root
 from verify.prove.summing import Summed, ranges_in
 from verify.terms import INTEGER, ORDERINGS, Kind, Op, Term
@@ -28,7 +29,7 @@ def from_parts(
     context: Context, goal: Term, depth: int, *theorems: Theorem | None, weight: Term = b.ONE
 ) -> Theorem | None:
     """The goal, from theorems whose gaps (times the weight) add up to its simplified gap."""
-    parts: list[Part] = [(weight, fact_row(theorem)) for theorem in theorems if theorem]
+    parts: list[Part] = [(weight, simplified_row(context, fact_row(one), depth)) for one in theorems if one]
     if len(parts) < len(theorems):
         return None
     if equation := simplify(context, oriented(goal)[0], depth):
@@ -48,7 +49,7 @@ def term_by_term(context: Context, goal: Term, effort: int) -> Theorem | None:
     """Compare the summands over one range. What is not in a sum is shared out among them, or compared on its own."""
     signs = oriented(goal)[1]
     for depth, polynomial in forms(context, goal, UNFOLDED, ALIGNED):
-        for limits in ranges_in(polynomial)[:2]:
+        for limits in list(dict.fromkeys(ranges_in(polynomial) + coordinate_ranges(context, polynomial)))[:2]:
             summed = Summed.over(context, limits)
             summand, rest = summed.split(polynomial)
             size = simplified(context, summed.total(b.ONE), UNFOLDED)
