@@ -95,3 +95,9 @@ def test_the_draft_command(tmp_path):
 )
 def test_ordinary_prose_neither_hides_a_claim_nor_casts_doubt(declared, source):
     assert [step.doubts for step in declared(source).steps] == [()]
+
+
+def test_doubt_passes_through_a_definition_only_from_a_hypothesis(declared):
+    assert not declared(r"Define $z = a + q$. $$a > 1$$").steps[0].doubts
+    assert declared(r"Define $z = a + q$. Assume $z > 0$. $$a > 1$$").steps[0].doubts
+    assert declared(r"Define $z = a + 1$. Assume $z$ is prime. $$a > 0$$").steps[0].doubts

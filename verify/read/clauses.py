@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from verify.read import notation as marks
-from verify.read.errors import Misread
+from verify.read.errors import MAX_CLAUSES, Misread
 from verify.read.maths import parsed, parser, rows
 from verify.read.nodes import FORMULAS, Node, bound_by, free_names, full_name, members, relation, spanning
 from verify.read.parse_formulas import trimmed
@@ -123,6 +123,8 @@ class Phrasing:
         self._ahead: list[Node] = []
         self._condition = False
         self._covers: list[tuple[int, list[Node]]] = []
+        if sum(isinstance(item, Math) for item in items) > MAX_CLAUSES:
+            raise Misread(f"more than {MAX_CLAUSES} formulas in one sentence", "Split it.", items[0].start)
         position = 0
         while position < len(items):
             position = self._read(position)
@@ -230,6 +232,8 @@ class Phrasing:
         elif node.kind == "forall":
             self.ranges += node.kids[:-1]
             self._add(node.kids[-1], binders + node.kids[:-1])
+        elif len(self.clauses) >= MAX_CLAUSES:
+            raise Misread(f"more than {MAX_CLAUSES} formulas in one sentence", "Split it.", node.start)
         else:
             self.clauses.append(Clause(node, [], list(binders), self._condition))
 

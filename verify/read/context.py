@@ -68,6 +68,8 @@ class Context:
         self.averages: set[str] = set()
         self._stale = set(self.scope.doubts) if afresh else set()
         self._open_sizes = 0
+        # Settling an ambiguity reads a part twice, so nested ones could take exponential time.
+        self._fuel = 5_000 + 20 * sum(abs(root.end - root.start) for root in roots)
 
     def known(self, key: str) -> Symbol | None:
         symbol = self.bound.get(key) or self.scope.get(key)
@@ -100,6 +102,9 @@ class Context:
         return at in self.flipped
 
     def value(self, node: Node) -> Value:
+        self._fuel -= 1
+        if self._fuel < 0:
+            raise Misread("too many nested ambiguities", "Use \\frac, or name a part of it with Define.", node.start)
         handler = self.reading.handlers.get(node.kind)
         if handler is None:
             raise node.failure or Misread(f"{self.written(node)} is not understood here", "Rephrase it.", node.start)

@@ -34,7 +34,7 @@ _MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
 
 @dataclass
 class Cued:
-    """`role` is `claim`, `suppose`, `stipulate`, `recall` or `aside`. With `naming`, the sentence speaks of defining."""
+    """`role` is `claim`, `suppose`, `stipulate`, `recall` or `aside`. A `naming` sentence speaks of defining."""
 
     math: Math
     role: str
@@ -106,7 +106,14 @@ class Cues:
         return after
 
     def _role(self, math: Math, position: int, cue: str) -> str:
-        leader = next((item.text for item in self._items[:position][::-1][:3] if item.text not in (":", "that")), "")
+        leader = next(
+            (
+                item.text
+                for item in self._items[max(position - 3, 0) : position][::-1]
+                if item.text not in (":", "that")
+            ),
+            "",
+        )
         if math.display:
             supposed = leader in ("if", "when", "whenever", "provided", "assuming") and not math.marker
             equivalent = any(item.text == "only" for item in self._items[max(position - 3, 0) : position])

@@ -139,7 +139,8 @@ def declare(context: Context, clause: Clause, done: set[str], doubt: str = "") -
         old, whole = scope.get(key), scope.get(name.text)
         if name.sup and not (indices and not name.sub):
             continue
-        if not indices and name.sub and not old and scope.get(name.text + "_"):
+        sequence = scope.get(name.text + "_")
+        if not indices and name.sub and not old and sequence and (doubt or not sequence.doubt):
             continue
         scalar = sort is None or sort.scalar
         if (

@@ -6,6 +6,7 @@ MAX_FILES = 500
 MAX_FORMULA = 20_000  # symbols in one formula
 MAX_NESTING = 40
 MAX_FACTORS = 100  # of one product
+MAX_CLAUSES = 100  # of one sentence
 MAX_DIGITS = 1_000
 
 

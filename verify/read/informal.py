@@ -212,7 +212,9 @@ class Informal:
                             raise Misread("not a definition", "", run[0][0].start)
                         doubt = self._doubt(run[0][0].clause.node, "Define", run[0][0].clause)
                         for symbol in define(self.reading, fresh, Manner("let", True), doubt, afresh):
-                            if trusted and not symbol.indices:
+                            if trusted and not any(
+                                symbol.key in mentions(e.right, {symbol.variable.name}) for e, _ in run
+                            ):
                                 del self.scope.doubts[symbol.variable]
                 return True
             except Misread:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from verify.read.errors import Misread
+from verify.read.notation import stem
 from verify.terms import INTEGER, OUTCOME, Op, Sort, SortError, Term, build
 from verify.terms.sorts import function_sort
 from verify.terms.statements import Block, Declaration, Definition, Hypothesis, Place, Statement
@@ -80,7 +81,7 @@ class Frame:
     suspicions: tuple[Suspicion, ...] = ()
     stated: set[Term] = field(default_factory=set)
     declared: set[Term] = field(default_factory=set)
-    # The hypotheses and definitions of this block, under each variable that they mention.
+    # Under each variable, the variables of its definition and of each hypothesis of this block that bears on it.
     links: dict[Term, list[frozenset[Term]]] = field(default_factory=dict)
     # What prose stated here. Unlike a keyword sentence, it outlives its section.
     informal: list[Declaration | Definition | Hypothesis] = field(default_factory=list)
@@ -106,6 +107,7 @@ class Scope:
         self.dimensions: set[Term] = set()
         self.doubts: dict[Term, str] = {}
         self.births: dict[Term, int] = {}
+        self._sources: dict[Term, frozenset[Term]] = {}
         self.in_comment = False
         self.commented: set[Term] = set()
 
@@ -157,15 +159,31 @@ class Scope:
             frame.stated.update(map(unquantified, _formulas(statement)))
             frame.declared.update(introduced(statement))
             used = _mentioned(statement)
-            for name in () if isinstance(statement, Declaration) else used - self.dimensions:
+            if isinstance(statement, Definition):
+                self._sources.update(dict.fromkeys(statement.variables, used))
+                tied: Collection[Term] = statement.variables
+            else:
+                used = self._with_sources(used) if isinstance(statement, Hypothesis) else frozenset()
+                tied = used - self.dimensions
+            for name in tied:
                 frame.links.setdefault(name, []).append(used)
 
+    def _with_sources(self, names: Collection[Term]) -> frozenset[Term]:
+        """What is said of a defined name is said of those that it is defined from."""
+        found, pending = set(names), list(names)
+        while pending:
+            new = self._sources.get(pending.pop(), frozenset()) - found
+            found |= new
+            pending += new
+        return frozenset(found)
+
     def suspect(self, names: frozenset[str], message: str, by_letter: bool = False) -> None:
-        self.frame.suspicions = (
-            *self.frame.suspicions[-200:],
-            *self._overflow(),
-            Suspicion(names, message, len(self.births)),
-        )
+        spelling = stem if by_letter else str
+        spelt = set(map(spelling, names))
+        meant = [name for name in self.variables() if name in self._sources and spelling(name.name) in spelt]
+        names |= {name.name for name in self._with_sources(meant)}
+        suspicion = Suspicion(names, message, len(self.births), by_letter)
+        self.frame.suspicions = (*self.frame.suspicions[-200:], *self._overflow(), suspicion)
 
     def _overflow(self) -> tuple[Suspicion, ...]:
         """Old suspicions are dropped to keep the work linear, so one that covers every name takes their place."""

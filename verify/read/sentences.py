@@ -114,11 +114,12 @@ def keyword(sentence: Sentence) -> Keyword | None:
 
 def conclusion(items: list[Item], start: int) -> int:
     """Where a keyword sentence stops setting the context: at "then", say, or at a display that nothing leads into."""
+    first = next((number for number in range(start, len(items)) if isinstance(items[number], Math)), len(items))
     finding = items[start].text == "find"
     for position in range(start + 1, len(items)):
         item, before = items[position], items[position - 1]
         following = items[position + 1].text if position + 1 < len(items) else ""
-        if not any(isinstance(earlier, Math) for earlier in items[start:position][:30]):
+        if position <= first:
             continue
         if item.text == "we" and "for" in (items[start + 1].text, items[start + 2].text):
             continue

@@ -42,4 +42,5 @@ def undeclared(name: str, sort: Sort, indices: int, random: bool = False) -> str
 
 
 def only_in_prose(line: int, sentence: str) -> str:
+    sentence = sentence.replace("&", "")
     return f"line {line} is prose, so it may not say all that is meant; add a comment such as verify: {sentence}"
