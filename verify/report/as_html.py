@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from verify.check.results import DocumentResult
 from verify.report.mathml import mathml
-from verify.report.nodes import SIGNS, Node
+from verify.report.nodes import SIGNS, Node, worded
 from verify.report.outline import LEGEND, Excerpt, outline, title_text
 from verify.report.pictures import Curve, Drawing
 
@@ -59,9 +59,10 @@ def _margin(node: Node) -> str:
     return f' data-line="{escape(node.margin)}"' if node.margin else ""
 
 
-def _badge(verdict: str, relation: str = "") -> str:
-    before = f'<span class="relation">{escape(relation)}</span>' if relation else ""
-    return f'<span class="badge {verdict}">{before}<span aria-hidden="true">{SIGNS[verdict]}</span> {verdict}</span>'
+def _badge(badge: Node, with_relation: bool = False) -> str:
+    relation = f'<span class="relation">{escape(badge.target)}</span>' if with_relation and badge.target else ""
+    sign = f'<span aria-hidden="true">{SIGNS[badge.text]}</span>'
+    return f'<span class="badge {badge.text}">{relation}{sign} {worded(badge)}</span>'
 
 
 def _one(node: Node) -> str:
@@ -87,7 +88,7 @@ def _one(node: Node) -> str:
                 else f"<ul>{_all(node.children)}</ul>\n"
             )
         case "badge":
-            return _badge(node.text)
+            return _badge(node)
         case "link":
             return f'<a href="{escape(node.target)}">{_all(node.children)}</a>'
         case "code":
@@ -113,7 +114,7 @@ def _step(node: Node) -> str:
     """Only a proof starts folded. Its verdict is not repeated if it stands beside the formula."""
     headline, *body = node.children
     proved = node.text == "proved"
-    summary = ("" if proved and node.margin else f"{_badge(node.text)} ") + _all(headline.children)
+    summary = ("" if proved and node.margin else _badge(Node("badge", text=node.text)) + " ") + _all(headline.children)
     if not body:
         return f'<div class="step {node.text}" id="{node.target}"><p>{summary}</p></div>\n'
     folded = "" if proved else " open"
@@ -131,7 +132,7 @@ def _display(node: Node) -> str:
             rest = r" \quad ".join(row.cells[1:])
         left = f'<span class="left">{mathml(first, True)}</span>' if aligned else ""
         tag = f'<span class="tag">({escape(row.text)})</span>' if row.text else ""
-        badges = "".join(_badge(badge.text, badge.target if row.children[1:] else "") for badge in row.children)
+        badges = "".join(_badge(badge, len(row.children) > 1) for badge in row.children)
         formula = f'<span class="formula">{left}<span class="right">{mathml(rest, True, aligned)}</span></span>'
         rows.append(f'<div class="row"{_margin(row)}>{formula}<span class="verdicts">{tag}{badges}</span></div>\n')
     return f'<div class="display{" aligned" * aligned}">{"".join(rows)}</div>\n'

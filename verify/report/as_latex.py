@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from verify.check.results import DocumentResult
 from verify.report.formulas import tag_of, vetted
-from verify.report.nodes import Node, plain
+from verify.report.nodes import Node, plain, worded
 from verify.report.outline import LEGEND, SIGNATURE, Excerpt, outline
 from verify.report.pictures import Drawing, Point
 from verify.report.symbols import escaped
@@ -44,9 +44,9 @@ def _inline(nodes: Iterable[Node]) -> str:
     return "".join(map(_piece, nodes))
 
 
-def _badge(verdict: str, relation: str = "") -> str:
-    before = f"{escaped(relation)}\\enspace" if relation else ""
-    return rf"\verdict{{{verdict}}}{{{before}${_SIGNS.get(verdict, '!')}$}}"
+def _badge(badge: Node, with_relation: bool = False) -> str:
+    relation = f"{escaped(badge.target)}\\enspace" if with_relation and badge.target else ""
+    return rf"\verdict{{{badge.text}}}{{{relation}${_SIGNS.get(badge.text, '!')}$\,{worded(badge)}}}"
 
 
 def _piece(node: Node) -> str:
@@ -58,7 +58,7 @@ def _piece(node: Node) -> str:
         case "math" | "display" | "code":
             return rf"\texttt{{{escaped(node.text)}}}"
         case "badge":
-            return _badge(node.text)
+            return _badge(node) + r"\enspace{}" * bool(node.number)
         case "break":
             return r"\leavevmode\newline "
         case "link" if re.fullmatch(r"#[\w-]+", node.target):
@@ -77,9 +77,7 @@ def _length(latex: str) -> int:
 
 def _display(rows: list[Node]) -> str:
     lines = [" ".join(row.cells) + tag_of(row.text) for row in rows]
-    verdicts = [
-        " ".join(_badge(badge.text, badge.target if row.children[1:] else "") for badge in row.children) for row in rows
-    ]
+    verdicts = [" ".join(_badge(badge, len(row.children) > 1) for badge in row.children) for row in rows]
     margins = [rf"\sourceline{{{escaped(row.margin)}}}" if row.margin else "" for row in rows]
     left = max((_length(row.cells[0]) for row in rows if row.cells[1:]), default=0)
     right = max(_length(" ".join(row.cells[bool(row.cells[1:]) :])) for row in rows)
@@ -186,8 +184,9 @@ class _Writer:
     def _step(self, node: Node) -> str:
         headline, *body = node.children
         said, anchor = _inline(headline.children), rf"\hypertarget{{{node.target}}}{{}}"
+        verdict = _badge(Node("badge", text=node.text))
         if node.text != "proved" or not body:
-            return rf"\begin{{finding}}{anchor}{_badge(node.text)} {said}\par {self.blocks(body)}\end{{finding}}"
+            return rf"\begin{{finding}}{anchor}{verdict} {said}\par {self.blocks(body)}\end{{finding}}"
         if self._section:
             self.appendix.append(rf"\subsection*{{{self._section}}}")
             self._section = ""
@@ -195,7 +194,7 @@ class _Writer:
         depth, self._depth = self._depth, 0
         self.appendix.append(rf"\proofof{{{node.target}}}{{{name}}}{{{gist}}}" + "\n" + self.blocks(body))
         self._depth = depth
-        badge = "" if node.margin else f"{_badge(node.text)} "
+        badge = "" if node.margin else f"{verdict} "
         return (
             rf"\gist{{{anchor}{badge}\hyperlink{{why-{node.target}}}{{{escaped(plain(headline.children[:1]))}}}{gist}}}"
         )

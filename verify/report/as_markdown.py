@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from verify.check.results import DocumentResult
 from verify.report.formulas import tag_of, vetted
-from verify.report.nodes import SIGNS, Node
+from verify.report.nodes import SIGNS, Node, worded
 from verify.report.outline import LEGEND, SIGNATURE, Excerpt, outline
 from verify.report.pictures import Picture, Plot
 
@@ -50,7 +50,7 @@ def _piece(node: Node) -> str:
             text = " ".join(node.text.split())
             return f"{_code(text, 1)} {text} {_code(text, 1)}" if text else ""
         case "badge":
-            return f"**{SIGNS[node.text]} {node.text}**"
+            return f"**{SIGNS[node.text]} {worded(node)}**"
         case "link":
             return f"[{_inline(node.children)}]({quote(node.target, safe='%/:#?=&@+,;~')})"
         case "break":

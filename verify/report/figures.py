@@ -15,7 +15,7 @@ from verify.terms.statements import Block, Definition, Hypothesis
 
 _MOST_ENTRIES = 28
 _LARGEST_GAME = 10
-_ROUNDS = 12
+_ROUNDS = 10
 _LONGEST_INSTANCE = 300
 # Each plot costs a search.
 _MOST_PLOTS = 12
@@ -157,15 +157,17 @@ def _bound(step: StepResult, horizon: Term) -> Node | None:
 
     assert step.reading is not None and step.scope is not None
     context = step.scope.context
-    if (instance := step.witness or attack(step.reading, context).tightest) is None:
+    # Most bounds are tight at T = 1, where there is nothing to see.
+    late = Hypothesis(b.equal(horizon, b.number(_ROUNDS)), step.place, "")
+    if (instance := step.witness or attack(step.reading, [*context, late]).tightest) is None:
         return None
     rows = sides_along(step.reading, context, horizon, instance.point, _ROUNDS)
     rounds, left, right = ([row[column] for row in rows] for column in range(3))
     if len(rows) < 3 or not 1e-6 < max(map(abs, left + right)) < 1e12:
         return None
     found = "the counterexample" if step.witness else "the tightest instance found"
-    caption = [words("Both sides as "), math(horizon.name), words(f" grows, starting from {found}")]
-    values = [math(f"{name.latex} = {value.latex}") for name, value in instance.values]
+    caption = [words("Both sides as "), math(horizon.name), words(f" grows, on {found}")]
+    values = [math(f"{name.latex} = {value.latex}") for name, value in instance.values if name.latex != horizon.name]
     if 0 < sum(len(value.text) for value in values) <= _LONGEST_INSTANCE:
         caption += [words(": "), *[part for value in values for part in (words("; "), value)][1:]]
     return Node(

@@ -112,7 +112,9 @@ def _written(element: Element) -> str:
             tag == "mover" and atoms[1].tag == "mo" and len(_nucleus(atoms[1])) == 1 and _nucleus(atoms[1]) not in "?!*"
         ):
             attributes = ' accent="true"'
-        inside = _row(atoms) if tag in ("mrow", "mtd", "mstyle", "msqrt") else map(_written, atoms)
+        inside = _row(atoms) if tag in ("mrow", "mtd", "mstyle", "msqrt") else [*map(_written, atoms)]
+        if tag in _SCRIPTED:
+            inside[1:] = (script.replace(' form="infix"', _TIGHT) for script in inside[1:])
         return f"<{tag}{attributes}>{''.join(inside)}</{tag}>"
     text, variant = _text(element.text) if element.text else "", element.get("mathvariant")
     if variant in _FONTS:

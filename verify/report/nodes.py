@@ -26,7 +26,7 @@ Kind = Literal[
     "link",  # to `target`
     "break",
     "aside",  # a sentence from a `verify:` comment
-    "badge",  # `text` is a key of SIGNS; beside a row, `target` is the sign of its relation
+    "badge",  # `text` is a key of SIGNS; beside a row, `target` is the sign of its relation; `number` counts
     # Blocks.
     "heading",  # `number` is its level
     "paragraph",
@@ -80,6 +80,10 @@ def math(latex: str) -> Node:
 
 def node(kind: Kind, *parts: Node | str, text: str = "", target: str = "") -> Node:
     return Node(kind, [words(part) if isinstance(part, str) else part for part in parts], text, target)
+
+
+def worded(badge: Node) -> str:
+    return f"{badge.number:,} {badge.text}" if badge.number else badge.text
 
 
 def link(target: str, children: list[Node]) -> list[Node]:

@@ -59,8 +59,8 @@ class Report:
         else:
             tally: list[Node] = []
             for verdict in filter(self.counts.get, get_args(Verdict)):
-                tally += [words(f" \u2002{self.counts[verdict]:,}\u00a0"), Node("badge", text=verdict)]
-            marked = f" \u2002The author expects {self.expected:,} of these verdicts." if self.expected else ""
+                tally += [words(" "), Node("badge", text=verdict, number=self.counts[verdict])]
+            marked = f" ({self.expected:,} marked as expected)" if self.expected else ""
             blocks = [node("paragraph", node("strong", f"{counted(total, 'step')} checked:"), *tally, marked)]
         for title, items in ("Errata", self.errata), ("Not settled", self.unsettled), ("Contents", self.contents):
             blocks += [Node("heading", [words(title)], number=2), Node("list", items)] if items else []
