@@ -12,6 +12,7 @@ from verify.read.scope import OMEGA, Symbol
 from verify.read.sets import set_term
 from verify.terms import INTEGER, REAL, Kind, Op, Term, build
 from verify.terms.binding import fresh
+from verify.terms.sorts import describe
 
 
 def symbol_of(context: Context, name: Node) -> Symbol | None:
@@ -110,6 +111,10 @@ def call(context: Context, name: Node, group: Node) -> tuple[Term, Node | None] 
         if len(given) != len(head.sort.parts) - 1:
             raise Misread(f"{name.text} takes {len(head.sort.parts) - 1} arguments", "Write them all.", group.start)
         points = [fitted(context.term(node), place) for node, place in zip(given, head.sort.parts, strict=False)]
+        for point, place in zip(points, head.sort.parts, strict=False):
+            if point.sort is not place and not (point.sort.scalar and place.scalar):
+                cause = f"{name.text} takes {describe(place)}, but is given {describe(point.sort)}"
+                raise Misread(cause, "Check how each name here was declared.", group.start)
         return build.apply(head, *points), sup
     if head.sort.dimensions and len(group.kids) == len(head.sort.dimensions) and not (sup and sup.text != "2"):
         indices = [context.term(kid) for kid in group.kids]

@@ -212,8 +212,8 @@ def _introduce(
             positive = build.at_least(symbol.at(), build.ONE)
             scope.emit(Hypothesis(positive, place, f"{text} \\ge 1", "let", informal), informal=informal)
     if sort.kind is Kind.SET:
-        index = scope.bound_variable("t", INTEGER)
-        formula = build.forall(index, inhabited(symbol.at(index))) if len(indices) == 1 else inhabited(symbol.at())
+        each = scope.bound_variable("t", INTEGER)
+        formula = build.forall(each, inhabited(symbol.at(each))) if len(indices) == 1 else inhabited(symbol.at())
         scope.emit(Hypothesis(formula, place, f"{text} is not empty", "let", informal), informal=informal)
     if indices:
         link_first_terms(context, symbol, name)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from verify.read.notation import stem
-from verify.read.scope import Scope, Suspicion
-from verify.terms import Term
+from verify.read.scope import Scope, Suspicion, unquantified
+from verify.terms import Op, Term
 from verify.terms.binding import ordered
 
 _ENOUGH = 8
@@ -13,9 +13,12 @@ _ENOUGH = 8
 def doubts_about(formula: Term, scope: Scope) -> list[str]:
     """Those of every name that the step uses, or that a hypothesis ties to one that it uses."""
     suspicions = scope.frame.suspicions
-    if not suspicions and not scope.doubts:
+    if not suspicions and not scope.doubts and not scope.trusted:
         return []
     doubts = dict.fromkeys(suspicion.message for suspicion in suspicions if not suspicion.names)
+    left = unquantified(formula).args[0] if unquantified(formula).op is Op.EQUAL else formula
+    left = left.args[0] if left.op is Op.APPLY else left
+    doubts.update(dict.fromkeys([scope.trusted[left]] if left in scope.trusted else []))
     by_name: dict[str, list[Suspicion]] = {}
     for suspicion in suspicions:
         for name in suspicion.names:

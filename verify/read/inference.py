@@ -63,7 +63,7 @@ class Inference:
 
     def _survey(self, name: Node) -> None:
         index = name.sub or marks.bracketed_index(name)
-        if index and index.kind != "mark" and marks.index_letters(index):
+        if index and index.kind != "mark" and any(map(marks.is_index_like, marks.index_letters(index))):
             self.subscripts.setdefault(name.text, Counter())[spell(index)] += 1
         if (
             name.sup
@@ -80,6 +80,8 @@ class Inference:
             return False
         if name.sub.kind in ("span", "add") or any(map(marks.is_index_like, marks.index_letters(name.sub))):
             return True
+        if any(letter not in ("T", "N", "K", "M") for letter in marks.index_letters(name.sub)):
+            return False
         return name.text in self.subscripts or bool(self._wider and name.text in self._wider().subscripts)
 
     def is_raised(self, name: Node) -> bool:

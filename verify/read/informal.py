@@ -215,7 +215,7 @@ class Informal:
                             if trusted and not any(
                                 symbol.key in mentions(e.right, {symbol.variable.name}) for e, _ in run
                             ):
-                                del self.scope.doubts[symbol.variable]
+                                self.scope.trusted[symbol.variable] = self.scope.doubts.pop(symbol.variable)
                 return True
             except Misread:
                 continue

@@ -137,7 +137,7 @@ def _plain(context: Context, node: Node) -> Term:
         subscripts = (index for seen in inference.subscripts.values() for index in seen)
         if not any(name in index for index in subscripts):
             return scope.dimension(name, context.place(node))
-    if marks.is_index_like(name) and _counts(context, name):
+    if marks.is_index_like(name) and name in inference.integers:
         return _free_index(context, node, Range(scope.bound_variable(name, INTEGER)))
     return _infer(context, node, name, 0).at()
 

@@ -106,6 +106,8 @@ class Scope:
         self.serials: Counter[str] = Counter()
         self.dimensions: set[Term] = set()
         self.doubts: dict[Term, str] = {}
+        # Names that prose defined outright. Only a step that gives one a value again is in doubt.
+        self.trusted: dict[Term, str] = {}
         self.births: dict[Term, int] = {}
         self._sources: dict[Term, frozenset[Term]] = {}
         self.in_comment = False
