@@ -46,9 +46,8 @@ def test_an_assumption_in_words_casts_doubt_on_everything(declared):
 
 @pytest.mark.parametrize("sentence", [r"Assume $a > 0$ does not hold.", r"Assume $r_t > 0$ for some $t$."])
 def test_a_hedged_assumption_is_not_taken(declared, sentence):
-    assert [type(item) for item in declared(sentence).items[len(declared("").items) :]] == [
-        type(declared(sentence).unread[0])
-    ]
+    found = declared(sentence)
+    assert found.items[len(declared("").items) :] == found.unread != []
 
 
 def test_a_likely_misprint_is_pointed_at(read):

@@ -21,6 +21,7 @@ def hypotheses(found):
         (r"Let $K \subseteq \mathbb{R}$ be closed and convex.", ["∃x ∈ ℝ, x ∈ K", "K is closed", "K is convex"]),
         (r"Let $L > 0$. Let $f : \mathbb{R} \to \mathbb{R}$ be $L$-smooth.", ["L > 0", "f is L-smooth"]),
         (r"Let $x \in \mathbb{R}$. Assume $x$ is an integer.", ["x ∈ ℤ"]),
+        (r"Let $a > 0$. Assume $a > 1$ for $t = 5, \dots, 4$.", ["a > 0", "∀5 ≤ t ≤ 4, a > 1"]),
         (r"Let $y$ be such that $y^3 = 2$.", ["y³ = 2"]),
     ],
 )
@@ -92,6 +93,11 @@ def test_a_free_index_in_an_assumption_is_one_value(declared):
     found = declared(r"Suppose $r_t = 0$. $$r_{t+1} = 0$$")
     assert (found.all(Declaration)[-1].variable.sort, hypotheses(found)[-1]) == (INTEGER, "r_t = 0")
     assert found.shown == ["r_{t+1} = 0"]
+
+
+def test_both_indices_of_a_comparison_are_bound(declared):
+    formula = declared(r"Assume $r_s \le r_t$ for all $s \le t$.").all(Hypothesis)[-1].formula
+    assert [name.name for name in formula.free] == ["r"]
 
 
 def test_a_free_index_has_the_latest_range(declared):

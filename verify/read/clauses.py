@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from verify.read import notation as marks
 from verify.read.errors import MAX_CLAUSES, Misread
 from verify.read.maths import parsed, parser, rows
-from verify.read.nodes import FORMULAS, Node, bound_by, free_names, full_name, members, relation, spanning
+from verify.read.nodes import FORMULAS, Node, bound_by, free_names, full_name, members, names_in, relation, spanning
 from verify.read.parse_formulas import trimmed
 from verify.read.pieces import Math, Word
 from verify.read.properties import ADJECTIVES, NOUNS, PREPOSITIONS, WITH_CONSTANT
@@ -239,6 +239,7 @@ class Phrasing:
 
     def _distribute(self) -> None:
         """Gives each clause the ranges of its free names: the next ones after it, or else the last before it."""
+        self._bind_bounds()
         for number, clause in enumerate(self.clauses):
             later = [binder for count, binders in self._covers if count > number for binder in binders]
             earlier = [binder for count, binders in self._covers if count <= number for binder in binders]
@@ -250,6 +251,21 @@ class Phrasing:
                     chosen += [] if binder in chosen else [binder]
                     free |= set().union(*map(names_of, binder.kids[1:])) - names
             clause.binders = [binder for binder in self.ranges if binder in chosen] + clause.binders
+        # A range that no clause mentions may still be empty, so dropping it would assume too much.
+        for binder in self.ranges:
+            if binder.kids[1:] and not any(binder in clause.binders for clause in self.clauses):
+                for clause in self.clauses:
+                    clause.binders.insert(0, binder)
+
+    def _bind_bounds(self) -> None:
+        """The t of "for all s ≤ t" is bound too, unless something else gives it a value."""
+        bound = {name.text for binder in self.ranges for name in bound_by(binder)}
+        for _, binders in self._covers:
+            for name in names_in(*(condition for binder in binders for condition in binder.kids[1:])):
+                if name.text in ("i", "j", "s", "t") and name.text not in bound and not self._scope.get(name.text):
+                    bound.add(name.text)
+                    binders.insert(0, spanning("binder", [spanning("list", [name])]))
+                    self.ranges.insert(0, binders[0])
 
 
 def subjects(node: Node) -> Node:

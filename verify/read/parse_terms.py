@@ -140,6 +140,8 @@ class TermParser(ABC):
                     raise unexpected(token)
                 factors.append(Node("operator", token.kind, (), token.start, token.end))
                 factors.append(self._signed(rest) if rest[-1].kind in ("+", "-") else self._factor(rest))
+            elif token.text.startswith("\\text{") and factors and factors[-1].kind in ("name", "()"):
+                raise Misread("these words are not understood here", "Move them out of the formula.", token.start)
             elif token.kind == "number" and factors and factors[-1].kind == "number" and factors[-1].bare:
                 raise Misread("two numbers stand side by side", "Join them, or put \\cdot between them.", token.start)
             else:
