@@ -19,7 +19,7 @@ from verify.prove.matching import match
 from verify.prove.rows import term_of
 from verify.terms import Op, Term
 from verify.terms import build as b
-from verify.terms.binding import subterms
+from verify.terms.binding import substitute, subterms
 
 PROPERTIES = frozenset({Op.CONVEX, Op.STRONGLY_CONVEX, Op.SMOOTH, Op.LIPSCHITZ})
 
@@ -65,7 +65,8 @@ def convexity(context: Context, function: Term) -> list[Theorem]:
 
 def curvature(context: Context, function: Term, domain: Term) -> Theorem | None:
     """That the function is μ-strongly convex on the domain, for the best μ that is easily found. It may be 0."""
-    return context.once(("curvature", function, domain), lambda: _curvature(context, function, domain))
+    owner = context.owner(b.make(Op.CONVEX, function, domain))
+    return owner.once(("curvature", function, domain), lambda: _curvature(owner, function, domain))
 
 
 def _curvature(context: Context, function: Term, domain: Term) -> Theorem | None:
@@ -108,13 +109,19 @@ def _from_parts(context: Context, formula: Formula, domain: Term) -> Theorem | N
 
 
 def _from_scratch(context: Context, formula: Formula, domain: Term, modulus: Term) -> Theorem | None:
-    """By tangents where the gradient can be worked out, which leaves less to prove than chords do."""
-    kinds = {node.op for node in subterms(term_of(formula.body)) if formula.point in node.free}
-    names = ["well below its chords, so strongly convex"]
+    """By its terms of second degree, by tangents or by chords: whichever applies and leaves the least to prove."""
+    point, body = formula.point, term_of(formula.body)
+    kinds = {node.op for node in subterms(body) if point in node.free}
+    values = {"f": formula.function, "K": domain, "mu": modulus}
+    if all(
+        atom.op is Op.INNER and power == 1 for part in formula.quadratic()[1] for atom, power in formula.moving(part)
+    ):
+        mirrored, centre = (substitute(body, {point: other}) for other in (b.negate(point), b.zero(point.sort)))
+        values["q"] = formula.part(normal(b.subtract(b.add(body, mirrored), b.multiply(b.TWO, centre))))
+        return cite(context, "curvature of a quadratic form", effort=DIRECT, **values)
     if kinds.isdisjoint((Op.APPLY, Op.ABS, Op.NORM, Op.NORM_ONE, Op.NORM_INFINITY)):
-        names.insert(0, "above its tangents, so strongly convex")
-    found = (cite(context, name, effort=DIRECT, f=formula.function, K=domain, mu=modulus) for name in names)
-    return next(filter(None, found), None)
+        return cite(context, "above its tangents, so strongly convex", effort=DIRECT, **values)
+    return cite(context, "well below its chords, so strongly convex", effort=DIRECT, **values)
 
 
 def _has_gradient(context: Context, goal: Term, effort: int) -> Theorem | None:

@@ -35,7 +35,7 @@ from verify.prove.rows import (
 from verify.prove.sign_search import atom_sign, has_sign
 from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplify
 from verify.prove.summing import Summed, ranges_in
-from verify.prove.tangents import function_facts, stationary_points
+from verify.prove.tangents import function_facts, is_a_value, stationary_points
 from verify.prove.unfolding import unfoldings
 from verify.terms import Term
 from verify.terms import build as b
@@ -72,6 +72,9 @@ class _Level:
         self.summands = [summand for goal in goals if (summand := summed.split(goal)[0])]
         terms = map(term_of, self.summands)
         self.problem = Problem(summed.inside, terms, depth, EQUATION_SOURCES if signs == s.NULL else SOURCES)
+        # A summand f(xₜ) may have to be compared with an f(u) that stands outside the sum.
+        for value in filter(is_a_value, atoms_of(*goals)):
+            self.problem.pool.add(value)
 
     def columns(self) -> Columns:
         inside = self.summed.inside

@@ -12,7 +12,7 @@ from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import Polynomial
 from verify.kernel.scalars import power
 from verify.prove.context import DIRECT, GLANCE, Context, renamed
-from verify.prove.curvature import cite, stated
+from verify.prove.curvature import cite, convexity, stated
 from verify.prove.derived import rewritten
 from verify.prove.formulas import abstraction, everywhere_defined
 from verify.prove.matching import Pool
@@ -88,23 +88,24 @@ def _averages(
                 yield {"w": weights, "x": points, "m": limits[0], "n": limits[1]}
 
 
-def jensen(problem: Problem, convex: Theorem, points: list[Term]) -> Iterator[Theorem | None]:
-    context, function = problem.context, convex.conclusion.args[0]
-    strong = stated(context, Op.STRONGLY_CONVEX, function)[:1]
+def jensen(problem: Problem, function: Term, points: list[Term]) -> Iterator[Theorem | None]:
+    context = problem.context
+    convex, strong = convexity(context, function), stated(context, Op.STRONGLY_CONVEX, function)
     applied = function.args[1].args[0].args[0] if _is_a_negative(function) else canonical(function)[0]
 
     def once(name: str, fact: Theorem, values: dict[str, Term], effort: int) -> Theorem | None:
         return context.once((name, fact, *values.values()), lambda: cite(context, name, fact, effort=effort, **values))
 
-    for point in points:
+    for point in points if convex or strong else ():
         for values in _chords(context, point, [other for other in points if other is not point]):
-            yield once("convexity", convex, values, GLANCE)
+            yield from (once("convexity", fact, values, GLANCE) for fact in convex)
             yield from (once("chords of a strongly convex function", fact, values, GLANCE) for fact in strong)
-        for values in _averages(context, point, applied, problem.goals):
-            name = "Jensen's inequality for an expectation" if "X" in values else "Jensen's inequality"
-            if theorem := once(name, convex, values, DIRECT):
-                yield theorem
-                break
+        means = (
+            once("Jensen's inequality" + (" for an expectation" if "X" in values else ""), fact, values, DIRECT)
+            for values in _averages(context, point, applied, problem.goals)
+            for fact in convex
+        )
+        yield next(filter(None, means), None)
 
 
 def _is_a_negative(function: Term) -> bool:

@@ -7,9 +7,10 @@ from itertools import islice
 from verify.kernel import Theorem
 from verify.kernel.normal import canonical, normal
 from verify.prove.clauses import Clause, Shape
-from verify.prove.context import DIRECT, Context
+from verify.prove.context import GLANCE, Context
 from verify.prove.curvature import cite
 from verify.prove.formulas import abstraction
+from verify.prove.instances import instance
 from verify.prove.matching import Binding, Pool, bindings, fill, is_unknown, match
 from verify.terms import Kind, Op, Term
 from verify.terms import build as b
@@ -64,8 +65,8 @@ def _indices(context: Context, clause: Clause, name: Term, point: Term, pool: Po
         yield from match(point, term, {name: name})
 
 
-def _zero_slope(context: Context, shape: Shape, point: Term, binding: Binding) -> Theorem | None:
-    bound = _bound_everywhere(shape)
+def _zero_slope(context: Context, clause: Clause, point: Term, binding: Binding) -> Theorem | None:
+    bound = _bound_everywhere(shape := clause.shape)
     assert bound is not None
     unknown, body, _, is_minimum = bound
     name = fresh(b.variable("z", unknown.sort), context.variables)
@@ -76,9 +77,20 @@ def _zero_slope(context: Context, shape: Shape, point: Term, binding: Binding) -
     else:
         domain = b.everything(name.sort) if within is b.TRUE else b.make(Op.SET, name, within)
     function = abstraction(name, fill(body if is_minimum else b.negate(body), binding))
-    values = {"f": function, "K": domain, "x": fill(point, binding), "s": b.zero(name.sort)}
-    key = ("minimiser", *values.values())
-    return context.once(key, lambda: cite(context, "what a subgradient is", effort=DIRECT, **values))
+    point, zero = fill(point, binding), b.zero(name.sort)
+    claim = b.member(zero, b.make(Op.SUBDIFFERENTIAL, function, point, domain))
+    context = context.owner(claim)
+
+    def prove() -> Theorem | None:
+        inside = context.over(name, b.member(name, domain))
+        tangent = b.add(b.apply(function, point), b.inner(zero, b.subtract(name, point)))
+        fact = instance(inside, clause, binding)
+        above = fact and inside.close(
+            inside.knowing([fact]).prove(b.at_least(b.apply(function, name), tangent), GLANCE)
+        )
+        return above and cite(context, "what a subgradient is", above, f=function, K=domain, x=point, s=zero)
+
+    return context.once(claim, prove)
 
 
 def minimisers(context: Context, pool: Pool) -> Iterator[Theorem]:
@@ -87,5 +99,5 @@ def minimisers(context: Context, pool: Pool) -> Iterator[Theorem]:
         if (bound := _bound_everywhere(clause.shape)) and (point := _attaining(context, *bound[:3])):
             for binding in list(islice(_indices(context, clause, bound[0], point, pool), _MOST_INSTANCES)):
                 complete = binding.keys() >= set(clause.shape.variables)
-                if complete and (theorem := _zero_slope(context, clause.shape, point, binding)):
+                if complete and (theorem := _zero_slope(context, clause, point, binding)):
                     yield theorem

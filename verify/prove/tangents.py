@@ -81,7 +81,7 @@ class _Sightings:
         points = list(self.points.values())[:_MOST_POINTS]
         sloped = [point for point in points if point in self.sloped]
         convex = convexity(context, function)
-        combined = [fact for known in convex for fact in jensen(self.problem, known, points) if fact]
+        combined = list(filter(None, jensen(self.problem, function, points)))
         yield from combined
         if not (sloped or self.subgradients or combined) or (self.problem.round > 1 and len(points) <= 3):
             sloped = [point for point in points if _has_gradient(context, function, point)]
@@ -105,7 +105,7 @@ class _Sightings:
         slope, (_, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
         if not normal(slope):
             others = [term for term in self.problem.pool.values(point.sort) if term.op in (Op.VARIABLE, Op.APPLY)]
-            others = [term for term in others if term.sort is point.sort and not _is_a_value(term)]
+            others = [term for term in others if term.sort is point.sort and not is_a_value(term)]
             points = points + [term for term in others if self.context.prove(b.member(term, domain), GLANCE)]
         distinct = {
             simplified(self.context, other, self.problem.depth): other for other in reversed(points[:_MOST_POINTS])
@@ -126,7 +126,7 @@ class _Sightings:
 
     def _optimality(self, fact: Theorem, points: list[Term]) -> Iterator[Theorem | None]:
         slope, (function, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
-        if domain is not whole_space(function) and _has_gradient(self.context, function, point):
+        if (normal(slope) or domain is not whole_space(function)) and _has_gradient(self.context, function, point):
             for other in self._rivals(fact, points):
                 yield _once(
                     self.problem, "first-order optimality", fact, f=function, K=domain, x=point, s=slope, y=other
@@ -162,7 +162,7 @@ class _Sightings:
             yield _once(problem, "a Lipschitz function has short subgradients", lipschitz, fact, x=point, s=slope)
 
 
-def _is_a_value(term: Term) -> bool:
+def is_a_value(term: Term) -> bool:
     return term.op is Op.APPLY and is_function_of_a_point(term.args[0])
 
 
@@ -194,7 +194,7 @@ def function_facts(problem: Problem) -> Iterator[Theorem | None]:
 
     # A gradient that has a value is simplified away, so it is looked for in the facts as they were written.
     valued = Pool(fact.conclusion for fact in context.relations if fact.conclusion.op is Op.EQUAL).by_op[Op.GRADIENT]
-    for term in (*filter(_is_a_value, problem.pool.by_op[Op.APPLY]), *problem.pool.by_op[Op.GRADIENT], *valued):
+    for term in (*filter(is_a_value, problem.pool.by_op[Op.APPLY]), *problem.pool.by_op[Op.GRADIENT], *valued):
         for function in _views(context, term.args[0]):
             point = sightings(function).see(term.args[1])
             if term.op is Op.GRADIENT:
