@@ -48,6 +48,10 @@ def _for_every_value(claim: Term, entries: list[Entry], scope: Scope, ledger: Le
         statement = declared.statement
         if not isinstance(statement, Declaration) or statement.variable.sort not in sorts:
             continue
+        if any(statement.variable in name.sort.free for name in claim.free):
+            continue
+        if any(statement.variable in name.sort.free for entry in scope.lasting for name in variables_of(entry)):
+            continue
         names, block = {statement.variable}, [declared]
         for entry in scope.lasting:
             if entry.assumed and not entry.general and not names.isdisjoint(entry.assumed.free):

@@ -14,11 +14,14 @@ from verify.kernel.normal import normal
 from verify.kernel.polynomial import UNIT, Polynomial
 from verify.prove.context import GLANCE, Context, operators, renamed
 from verify.prove.derived import symmetric, use
+from verify.prove.instances import may_be_a_member
 from verify.prove.rows import atoms_of, term_of
 from verify.prove.unfolding import unfoldings
 from verify.terms import Kind, Op, Term
 from verify.terms import build as b
+from verify.terms.binding import body_at, fresh
 
+_LARGEST_WRITTEN_OUT = 12
 _MARKS = frozenset({Op.ENTRY, Op.NORM_ONE, Op.NORM_INFINITY, Op.ONES, Op.TABULATE, Op.BASIS, Op.VECTOR})
 
 
@@ -30,12 +33,18 @@ def dimension(vector: Term) -> Term:
     return vector.sort.dimensions[0]
 
 
+def written_out(size: Term) -> list[Term]:
+    """The indices of a space that is small enough to be taken one coordinate at a time; otherwise none."""
+    small = size.op is Op.NUMBER and size.value <= _LARGEST_WRITTEN_OUT
+    return [b.number(place + 1) for place in range(int(size.value))] if small else []
+
+
 @cache
 def openings(atom: Term) -> tuple[tuple[Term, ...], ...]:
     """The ways to see an atom as a sum over coordinates: (x) for Σ|xᵢ| and (x, y) for Σxᵢyᵢ. xᵀAy has two."""
     if atom.op is Op.NORM_ONE:
         return (atom.args,)
-    if atom.op not in (Op.INNER, Op.ENTRY) or atom.args[0].sort.kind is not Kind.VECTOR:
+    if atom.op not in (Op.INNER, Op.ENTRY) or atom.args[0].sort.kind is not Kind.VECTOR or normal(atom) != p.atom(atom):
         return ()
     left, matrices, right = arrays.sides(atom)
     cuts = (
@@ -77,6 +86,8 @@ def tentative_expansions(context: Context, term: Term) -> Iterator[tuple[Theorem
     """Expansions that may simplify a norm or a product, each with the sum that must simplify, unless it surely will."""
     if not speaks_of_coordinates(context):
         return
+    if term.op is Op.INNER:
+        yield from ((equation, equation.conclusion.args[1]) for equation in over_rounds(term))
     rules = unfoldings(context)
     given = (rule.clause.shape.conclusion.args[0] for name in term.free for rule in rules.by_head.get(name, ()))
     explicit = Op.TABULATE in operators(term) or (term.op is Op.NORM_ONE and is_explicit(term.args[0]))
@@ -132,20 +143,18 @@ def fold(context: Context, total: Term) -> Theorem | None:
 
 
 def is_distribution(context: Context, vector: Term) -> bool:
-    """Whether the vector is known to lie in the simplex. Only one that a fact puts there is worth asking about."""
-    if Op.SIMPLEX not in context.vocabulary:
-        return False
-
-    def named() -> frozenset[Term]:
-        facts = [*(fact.conclusion for fact in context.predicates), *(one.shape.conclusion for one in context.clauses)]
-        return frozenset(_name(fact.args[0]) for fact in facts if fact.op is Op.MEMBER)
-
-    likely = vector.op in (Op.PROJECTION, Op.SOME) or _name(vector) in context.remember("members", named)
+    likely = Op.SIMPLEX in context.vocabulary and may_be_a_member(context, vector)
     return likely and bool(context.prove(b.member(vector, b.make(Op.SIMPLEX, dimension(vector))), GLANCE))
 
 
-def _name(vector: Term) -> Term:
-    return vector.args[0] if vector.op is Op.APPLY else vector
+def over_rounds(atom: Term) -> Iterator[Theorem]:
+    """⟨1, Σxₜ⟩ as Σ⟨1, xₜ⟩, and likewise for one coordinate of a sum."""
+    if atom.op in (Op.INNER, Op.ENTRY) and len(atom.args) == 2:
+        for position, (total, other) in enumerate((atom.args, atom.args[::-1])):
+            if total.op is Op.SUM and not total.sort.scalar and (atom.op is Op.ENTRY or other.op is Op.ONES):
+                index = fresh(total.args[0], atom.free)
+                body = b.make(atom.op, *(body_at(total, index), other)[:: -1 if position else 1])
+                yield k.arithmetic(b.equal(atom, b.summation(index, body, *total.args[2:])))
 
 
 def total_probability(context: Context, product: Term) -> Theorem | None:

@@ -7,15 +7,20 @@ from verify.kernel import Theorem
 from verify.kernel import signs as s
 from verify.kernel.normal import normal
 from verify.prove.context import GLANCE, Context, operators, renamed
-from verify.prove.coordinates import dimension, expansions, is_distribution, openings, speaks_of_coordinates
+from verify.prove.coordinates import (
+    dimension,
+    expansions,
+    is_distribution,
+    openings,
+    speaks_of_coordinates,
+    written_out,
+)
 from verify.prove.derived import continued, reflexive, use
 from verify.prove.problem import Problem
 from verify.prove.rows import atoms_of, conclude, signed, sort_of, term_of
 from verify.terms import INTEGER, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, substitute
-
-_LARGEST_WRITTEN_OUT = 12
 
 
 def small_dimensions(problem: Problem) -> Iterator[Theorem | None]:
@@ -34,7 +39,7 @@ def small_dimensions(problem: Problem) -> Iterator[Theorem | None]:
 
 
 def _is_small(vector: Term) -> bool:
-    return dimension(vector).op is Op.NUMBER and dimension(vector).value <= _LARGEST_WRITTEN_OUT
+    return bool(written_out(dimension(vector)))
 
 
 def entries_of_equations(problem: Problem) -> Iterator[Theorem | None]:
@@ -64,8 +69,8 @@ def each_small_index(context: Context, goal: Term, effort: int) -> Theorem | Non
     if index.sort is not INTEGER or body.op is not Op.IMPLIES or Op.ENTRY not in operators(body):
         return None
     within, claim = body.args
-    size = b.conjuncts(within)[-1].args[-1]
-    if size.op is not Op.NUMBER or size.value > _LARGEST_WRITTEN_OUT or within is not b.between(b.ONE, index, size):
+    size = within.args[-1].args[-1] if within.op is Op.AND and within.args else b.ZERO
+    if not written_out(size) or within is not b.between(b.ONE, index, size):
         return None
     inside = context.over(index, within)
 

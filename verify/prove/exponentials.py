@@ -5,26 +5,27 @@ logarithms that share a factor.
 """
 
 from collections.abc import Iterator
-from itertools import permutations
+from dataclasses import dataclass, field
+from itertools import permutations, product
+
+from flint import fmpq
 
 from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import UNIT, Monomial, Polynomial
-from verify.prove.context import GLANCE, Context
+from verify.prove.context import Context
 from verify.prove.derived import use
 from verify.prove.problem import Problem
-from verify.prove.rows import Row, atoms_of, conclude, signed, term_of
+from verify.prove.rows import Row, atoms_of, conclude, fact_row, signed, term_of
 from verify.prove.series import as_a_mean, sums_in, tabulated
-from verify.prove.sign_search import has_sign
+from verify.prove.sign_search import has_sign, sign
 from verify.prove.summing import Summed
 from verify.terms import Op, Term
 from verify.terms import build as b
 
 _MOST_ARGUMENTS = 4
-_CURVED_EXP = ("exponential below a parabola", "exponential of a negative number", "exponential of a positive number")
-_CURVED_LOG = ("logarithm above a parabola", "logarithm past one", "logarithm short of one")
 
 
 def exponent_of(monomial: Monomial) -> Term:
@@ -43,92 +44,142 @@ def logarithms_by_factor(polynomial: Polynomial) -> dict[Monomial, Polynomial]:
     return groups
 
 
-def _exponents(polynomials: list[Polynomial]) -> list[Term]:
-    found = dict.fromkeys(exponent_of(monomial) for polynomial in polynomials for monomial in polynomial)
-    return [exponent for exponent in found if exponent is not b.ZERO][:_MOST_ARGUMENTS]
+@dataclass
+class _Arguments:
+    """The arguments at which a function should be shown to be large, and those at which it should be small."""
+
+    large: dict[Term, None] = field(default_factory=dict)
+    small: dict[Term, None] = field(default_factory=dict)
+
+    def note(self, context: Context, argument: Term, factor: Monomial, value: fmpq) -> None:
+        """The function at this argument, times the factor and the value, is part of something that should be large."""
+        signs = sign(context, p.monomial_term(factor, value), s.NONNEGATIVE if value > 0 else s.NONPOSITIVE).signs
+        for side, wanted in ((self.large, s.POSITIVE), (self.small, s.NEGATIVE)):
+            if signs & wanted and len(side) < _MOST_ARGUMENTS:
+                side.setdefault(canonical(argument)[0])
 
 
-def _arguments(problem: Problem, polynomials: list[Polynomial]) -> list[Term]:
-    """What the logarithms are taken of: as written, one by one, and merged."""
-    atoms = [atom for atom in atoms_of(*polynomials) if atom.op is Op.LOG]
-    nested = [atom for atom in atoms_of(*map(normal, _exponents(polynomials))) if atom.op is Op.LOG]
-    written = [term for term in problem.pool.by_op[Op.LOG] if atoms_of(normal(term)).keys() & {*atoms, *nested}]
-    groups = [group for polynomial in polynomials for group in logarithms_by_factor(polynomial).values()]
-    merged = [b.make(Op.EXP, term_of(p.scale(group, 1 / p.content(group)))) for group in groups if 1 < len(group) < 5]
-    terms = [*merged, *(term.args[0] for term in (*written, *atoms, *nested))]
-    return list(dict.fromkeys(canonical(term)[0] for term in terms))[: _MOST_ARGUMENTS + 1]
+def _exponents(context: Context, polynomials: list[Polynomial]) -> _Arguments:
+    found = _Arguments()
+    for monomial, value in (item for polynomial in polynomials for item in polynomial.items()):
+        if (exponent := exponent_of(monomial)) is not b.ZERO:
+            found.note(context, exponent, tuple(factor for factor in monomial if factor[0].op is not Op.EXP), value)
+    return found
 
 
-def _is_curved(problem: Problem) -> bool:
-    """Whether a tangent is unlikely to be enough."""
-    return problem.round > 1 or any(count > 1 for goal in problem.goals for part in goal for _, count in part)
+def _logged(problem: Problem, polynomials: list[Polynomial]) -> _Arguments:
+    """What the logarithms are taken of: merged, as written, and one by one."""
+    context, found = problem.context, _Arguments()
+    for factor, group in (item for polynomial in polynomials for item in logarithms_by_factor(polynomial).items()):
+        parts = [group] if 1 < len(group) < 5 else []
+        parts += (normal(term) for term in problem.pool.by_op[Op.LOG] if normal(term).keys() <= group.keys())
+        for part in filter(None, [*parts, *({monomial: UNIT} for monomial in group)]):
+            first = next(iter(part))
+            part = p.scale(part, 1 / p.content(part)) if part is group else part
+            found.note(context, b.make(Op.EXP, term_of(part)), factor, group[first] / part[first])
+            if len(part) > 1:
+                found.note(context, b.make(Op.EXP, b.negate(term_of(part))), factor, -group[first] / part[first])
+    return found
+
+
+def _degree(*polynomials: Polynomial) -> p.Exponent:
+    return max((count for polynomial in polynomials for monomial in polynomial for _, count in monomial), default=0)
+
+
+def _order(context: Context, name: str, x: Term, y: Term) -> Theorem | None:
+    weak = use(context, f"{name} increases", x=x, y=y)
+    return weak and (use(context, f"{name} increases strictly", x=x, y=y) or weak)
 
 
 def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
-    context, exponents = problem.context, _exponents(polynomials)
-    outer = _exponents(problem.outer.goals) if problem.outer and exponents else []
-    for x, y in [*permutations([b.ZERO, *exponents], 2), *((x, y) for x in outer for y in exponents)]:
-        if (x.free or y.free) and problem.is_new("exp", x, y):
-            yield use(context, "exponential above its tangent", x=x, y=y)
-            yield use(context, "exponential increases strictly", x=x, y=y) or use(
-                context, "exponential increases", x=x, y=y
-            )
-    for x in (x for x in exponents if x.free):
-        if _is_curved(problem) and problem.is_new("curved exp", x, problem.premise_effort):
-            yield from (use(context, name, effort=GLANCE, x=x) for name in _CURVED_EXP)
-            if problem.round > 1 and not has_sign(context, x, s.NONPOSITIVE):
-                yield use(context, _CURVED_EXP[0], effort=problem.premise_effort, x=x)
-            if any(count > 2 for goal in problem.goals for part in goal for _, count in part):
+    context, found = problem.context, _exponents(problem.context, polynomials)
+    outer = _exponents(problem.outer.context, problem.outer.goals).small if problem.outer else {}
+
+    def in_sight(term: Term) -> bool:
+        """Whether a polynomial in the term could meet anything else in the step."""
+        seen = [atom in problem.atoms or not atom.free for atom in atoms_of(normal(term))]
+        return all(seen) or (problem.round > 1 and any(seen))
+
+    for x, y in product([*found.small, *outer, b.ZERO], [*found.large, b.ZERO]):
+        if x is not y and (x.free or y.free):
+            convexity = y is not b.ZERO and (x in outer or (x is not b.ZERO and len(found.large) > 1))
+            if (convexity or in_sight(b.subtract(y, x))) and problem.is_new("exp tangent", x, y):
+                yield use(context, "exponential above its tangent", x=x, y=y)
+            if x not in outer and problem.is_new("exp order", x, y):
+                yield _order(context, "exponential", x, y)
+    curved = problem.round > 1 or _degree(*problem.goals) > 1
+    for x in found.large:
+        if x.free and curved and in_sight(x) and problem.is_new("exp from below", x):
+            yield use(context, "exponential of a positive number", x=x)
+            if problem.round > 1 or _degree(*problem.goals) > 2:
                 yield use(context, "exponential above its cubic", x=x)
-        if problem.is_new("chord", x):
+    for x in (x for x in found.small if x.free):
+        if curved and in_sight(x) and problem.is_new("exp from above", x, problem.premise_effort):
+            yield use(context, "exponential of a negative number", x=x) or use(
+                context, "exponential below a parabola", effort=problem.premise_effort, x=x
+            )
+        if problem.is_new("chords", x):
             yield from _chords(problem, x)
-
-
-def _chords(problem: Problem, exponent: Term) -> Iterator[Theorem | None]:
-    """exp(λx) ≤ 1 − λ + λ exp(x), for each factor λ of the exponent that lies in [0, 1]; and the like at two points."""
-    context, polynomial = problem.context, normal(exponent)
-    for atom, count in p.factor_out(polynomial)[1]:
-        if count == 1 and atom.op is not Op.LOG and has_sign(context, atom, s.NONNEGATIVE):
-            rest = term_of(p.multiply(polynomial, {((atom, -1),): UNIT}))
-            yield use(context, "exponential below its chord", x=rest, **{"lambda": atom})
-    for x in (x for x in _exponents(problem.goals) if problem.round == 1 and x is not exponent):
-        if _degree(normal(exponent)) >= 2 * _degree(normal(x)):
+        if any(_degree(normal(y)) >= 2 * _degree(normal(x)) for y in found.large) and problem.is_new("Gaussian", x):
             yield use(context, "hyperbolic cosine", x=x)
-            for weight in _fractions(problem):
+            for weight in [atom for atom in atoms_of(*problem.goals) if atom.op is not Op.EXP][:3]:
                 yield use(context, "Hoeffding's lemma for a coin", p=weight, s=x)
 
 
-def _degree(polynomial: Polynomial) -> p.Exponent:
-    return max(sum(count for _, count in monomial) for monomial in polynomial)
-
-
-def _fractions(problem: Problem) -> list[Term]:
-    return [atom for atom in atoms_of(*problem.goals) if atom.op in (Op.VARIABLE, Op.APPLY, Op.ENTRY, Op.INNER)][:3]
+def _chords(problem: Problem, exponent: Term) -> Iterator[Theorem | None]:
+    """exp(λx) ≤ 1 − λ + λ exp(x), for each factor λ of the exponent that lies in [0, 1] and also stands outside it."""
+    for atom, count in p.factor_out(normal(exponent))[1]:
+        if count == 1 and atom in problem.atoms:
+            rest = term_of(p.multiply(normal(exponent), {((atom, -1),): UNIT}))
+            yield use(problem.context, "exponential below its chord", x=rest, **{"lambda": atom})
 
 
 def _log_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
-    context, arguments = problem.context, _arguments(problem, polynomials)
-    outer = _arguments(problem.outer, problem.outer.goals)[:3] if problem.outer and arguments else []
-    outer += [b.divide(b.ONE, x) for x in outer]
-    pairs = [
-        *permutations([b.ONE, *arguments], 2),
-        *(pair for x in outer for y in arguments for pair in ((x, y), (y, x))),
-    ]
+    context, found = problem.context, _logged(problem, polynomials)
+    pairs = [*product([*found.large, b.ONE], [*found.small, b.ONE])]
+    if problem.outer:
+        outer = _logged(problem.outer, problem.outer.goals)
+        pairs += [*product(outer.large, found.small), *product(found.large, outer.small)]
+        pairs += [(x, b.divide(b.ONE, y)) for x, y in product(found.large, outer.large)]
     for x, y in pairs:
-        if (x.free or y.free) and problem.is_new("log", x, y):
+        # A pair counts by its ratio, since the same tangent comes of any two arguments in that ratio.
+        ratio = canonical(b.divide(y, x))[0]
+        if ratio.free and problem.is_new("log tangent", ratio):
             yield use(context, "logarithm below its tangent", x=x, y=y)
-            yield use(context, "logarithm increases strictly", x=x, y=y) or use(
-                context, "logarithm increases", x=x, y=y
-            )
-    for y in (y for y in arguments if y.free):
-        if _is_curved(problem) and problem.is_new("curved log", y):
-            yield from (use(context, name, x=b.subtract(y, b.ONE)) for name in _CURVED_LOG)
+            yield _order(context, "logarithm", y, x)
+    curved = problem.round > 1 or _degree(*problem.goals) > 1
+    for x in (b.subtract(y, b.ONE) for y in found.large if y.free and curved):
+        if problem.is_new("log from below", x):
+            yield use(context, "logarithm past one", x=x) or use(context, "logarithm above a parabola", x=x)
+    for y in (y for y in found.small if y.free and curved):
+        if problem.is_new("log from above", y):
+            yield use(context, "logarithm short of one", x=b.subtract(y, b.ONE))
         # log y ≤ c yᵃ touches where the tangent to log(yᵃ), or to log(c yᵃ), does.
-        for monomial, value in problem.goals[0].items() if problem.round > 1 else ():
-            if all(atom.op is not Op.LOG for atom, _ in monomial) and _varying(monomial) == atoms_of(normal(y)).keys():
-                for size in dict.fromkeys((UNIT, abs(value))):
-                    if problem.is_new("log", b.ONE, point := p.monomial_term(monomial, size)):
+        for monomial, value in (item for goal in problem.goals for item in goal.items() if problem.round > 1):
+            if value > 0 and _varying(monomial) == atoms_of(normal(y)).keys():
+                for point in dict.fromkeys(p.monomial_term(monomial, size) for size in (UNIT, value)):
+                    if problem.is_new("log tangent", point):
                         yield use(context, "logarithm below its tangent", x=b.ONE, y=point)
+
+
+def sign_by_monotony(context: Context, term: Term) -> Theorem | None:
+    """The term against zero, if it is a multiple of log x, of log x − log y, or of exp x − exp y."""
+    polynomial = normal(term)
+    if not 0 < len(polynomial) <= 2 or (len(polynomial) == 2 and sum(polynomial.values())):
+        return None
+    first, second = [*polynomial, ()][:2]
+    if all(atom.op is Op.EXP for atom in atoms_of(polynomial)) and len(polynomial) == 2:
+        name, ends = "exponential", (exponent_of(first), exponent_of(second))
+    elif logarithms_by_factor(polynomial).get(()) == polynomial:
+        name, ends = "logarithm", (first[0][0].args[0], second[0][0].args[0] if second else b.ONE)
+    else:
+        return None
+    for (x, y), direction in ((ends[::-1], 1), (ends, -1)):
+        if order := _order(context, name, x, y):
+            weight, row = polynomial[first] * direction, fact_row(order)
+            claim = signed(term, row.signs if weight > 0 else s.negated(row.signs))
+            return conclude(context, claim, [(p.number_term(abs(weight)), row)])
+    return None
 
 
 def _varying(monomial: Monomial) -> set[Term]:
@@ -141,8 +192,10 @@ def _power_bounds(problem: Problem) -> Iterator[Theorem | None]:
     powers = list(dict.fromkeys(pair for pair in powers if pair[0].op is not Op.EXP))[:_MOST_ARGUMENTS]
     for a, n in powers:
         if problem.is_new("power", a, n):
-            yield use(context, "Bernoulli's inequality", x=b.subtract(a, b.ONE), n=n)
-            yield use(context, "a power below an exponential", a=a, n=n)
+            if atoms_of(normal(b.multiply(n, b.subtract(a, b.ONE)))).keys() <= problem.atoms.keys():
+                yield use(context, "Bernoulli's inequality", x=b.subtract(a, b.ONE), n=n)
+            if Op.EXP in context.vocabulary:
+                yield use(context, "a power below an exponential", a=a, n=n)
             if not has_sign(context, a, s.POSITIVE):
                 yield use(context, "powers of a fraction decrease", a=a, m=b.ZERO, n=n)
     for (a, m), (other, n) in permutations(powers, 2):
@@ -232,7 +285,9 @@ def bounds(problem: Problem) -> Iterator[Theorem | None]:
     own = problem.notes.setdefault("exponentials", set())
     rows, before = [row for row in problem.rows if row not in own], len(problem.rows)
     near = [
-        row.polynomial for row in rows if problem.round > 1 and atoms_of(row.polynomial).keys() <= problem.atoms.keys()
+        p.scale(row.polynomial, -1)
+        for row in rows
+        if problem.round > 1 and atoms_of(row.polynomial).keys() <= problem.atoms.keys()
     ]
     yield from _logarithms_of_facts(problem, rows)
     yield from _exp_bounds(problem, problem.goals + near)

@@ -5,11 +5,16 @@ from itertools import islice
 
 from verify import kernel as k
 from verify.kernel import Theorem
-from verify.kernel.normal import canonical
+from verify.kernel.defined import opposite
+from verify.kernel.normal import canonical, normal
 from verify.prove.clauses import Clause
 from verify.prove.context import GLANCE, Context, renamed
 from verify.prove.matching import Binding, Pool, bindings, fill, match
+from verify.prove.rows import is_arithmetic, is_linear_in_integers, oriented
 from verify.terms import Op, SortError, Term
+from verify.terms import build as b
+
+_PREMISE_SHARE = 0.06
 
 # A fact with one of these in its premises is of no use unless the step or its context has it too.
 _SUBJECTS = frozenset({Op.SIMPLEX, Op.CONVEX, Op.STRONGLY_CONVEX, Op.SMOOTH, Op.LIPSCHITZ, Op.SUBDIFFERENTIAL})
@@ -26,7 +31,17 @@ def instance(context: Context, clause: Clause, binding: Binding, effort: int = G
     context.search.spend(5)
 
     def show(premise: Term) -> Theorem | None:
-        return context.prove(premise, GLANCE) or (context.prove(premise, effort) if effort else None)
+        if clause.from_library and premise.op is Op.MEMBER and premise.args[1].op is Op.SIMPLEX:
+            if not may_be_a_member(context, premise.args[0]):
+                return None
+        if (theorem := context.prove(premise, GLANCE)) or not effort:
+            return theorem
+        # A premise that is a range, or is plainly false, gains nothing from a deeper search.
+        missing = [part for part in b.conjuncts(premise) if not context.prove(part, GLANCE)]
+        for part in filter(is_arithmetic, missing):
+            if is_linear_in_integers(normal(oriented(part)[0])) or context.prove(opposite(part), GLANCE):
+                return None
+        return context.search.within(_PREMISE_SHARE, lambda: context.prove(premise, effort))
 
     try:
         theorem = context.settle(clause.instance(binding, show), GLANCE)
@@ -35,6 +50,22 @@ def instance(context: Context, clause: Clause, binding: Binding, effort: int = G
     if theorem:
         tried[clause, values] = context.vouch(theorem)
     return theorem
+
+
+def may_be_a_member(context: Context, vector: Term) -> bool:
+    """Whether to ask if the vector lies in a set. A mere name does only if a fact puts it in one, or gives its value."""
+
+    def name(term: Term) -> Term:
+        return term.args[0] if term.op is Op.APPLY else term
+
+    def named() -> frozenset[Term]:
+        facts = [fact.conclusion for fact in (*context.predicates, *context.relations)]
+        facts += (clause.shape.conclusion for clause in context.clauses)
+        return frozenset(name(fact.args[0]) for fact in facts if fact.op in (Op.MEMBER, Op.EQUAL))
+
+    plain = vector.op in (Op.VARIABLE, Op.APPLY, Op.ONES, Op.SUM, Op.GRADIENT)
+    plain = plain or (vector.op is Op.MULTIPLY and not vector.args[0].sort.scalar)
+    return not plain or name(vector) in context.remember("members", named)
 
 
 def applicable(context: Context, clause: Clause) -> bool:

@@ -6,7 +6,8 @@ from functools import partial
 from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel.defined import opposite
-from verify.prove import entrywise, monotone, other_norms, tactics
+from verify.prove import entrywise, monotone, other_norms, series, tactics
+from verify.prove.choice import by_choice
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
 from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
@@ -20,6 +21,7 @@ from verify.prove.instances import backwards
 from verify.prove.jensen import by_averaging
 from verify.prove.rows import is_arithmetic
 from verify.prove.sign_search import at_a_glance
+from verify.prove.strategies import bounded_simplex
 from verify.terms import INTEGER, Op, SortError, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
@@ -121,6 +123,7 @@ RELATION: list[tuple[int, Method]] = [
     (DIRECT, entrywise.equal_in_coordinates),
     (DIRECT, other_norms.at_the_largest_coordinate),
     (TACTICAL, split_on_supports),
+    (TACTICAL, series.weigh),
     (TACTICAL, tactics.term_by_term),
     (TACTICAL, monotone.take_logarithms),
     (TACTICAL, by_induction),
@@ -145,7 +148,7 @@ BY_FORM: dict[Op, list[tuple[int, Method]]] = {
     Op.IMPLIES: [(GLANCE, _assuming)],
     Op.FORALL: [(GLANCE, _arbitrary), (GLANCE, entrywise.each_small_index)],
     Op.OR: [(GLANCE, _one_alternative)],
-    Op.EXISTS: [(GLANCE, backwards), (GLANCE, by_compactness), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
+    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_compactness), (DIRECT, by_choice), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
     Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
 }
 ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]

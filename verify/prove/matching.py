@@ -118,6 +118,11 @@ def match(pattern: Term, term: Term, binding: Binding) -> Iterator[Binding]:
             yield binding
     elif pattern.op in ARITHMETIC and len(unbound) == 1 and (solved := _solve(pattern, *unbound, term, binding)):  # type: ignore[call-arg]
         yield solved
+    elif pattern.op is term.op is Op.ENTRY and len(pattern.args) > len(term.args):
+        # The normal form of Aᵢⱼ is (A eⱼ)ᵢ.
+        column = term.args[0]
+        if column.op is Op.MULTIPLY and column.args[1].op is Op.BASIS:
+            yield from _match_all(pattern.args, (column.args[0], term.args[1], column.args[1].args[0]), binding)
     elif pattern.op is term.op and len(pattern.args) == len(term.args):
         if pattern.op in BINDERS:
             yield from _match_binder(pattern, term, binding)

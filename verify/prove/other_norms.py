@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
+from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel.normal import normal
-from verify.prove.context import DIRECT, Context
+from verify.prove.context import DIRECT, GLANCE, Context
+from verify.prove.coordinates import dimension, is_distribution, written_out
 from verify.prove.derived import suffices, use, via
 from verify.prove.problem import Problem
 from verify.prove.rows import atoms_of, oriented, signed, term_of
 from verify.prove.simplify import ALIGNED, simplified
 from verify.prove.tactics import from_parts
-from verify.terms import Op, Term
+from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
+from verify.terms.binding import fresh, replace
 
 _MOST_VECTORS = 5
 _COMPARISONS = {
@@ -51,6 +54,12 @@ def comparisons(problem: Problem) -> Iterator[Theorem | None]:
         for vector in vectors
         if any(atoms.keys() >= atoms_of(normal(size(vector))).keys() for size in (b.norm, b.squared))
     ]
+    # A distribution's 1-norm is simplified away, yet it is what keeps the other norms from being small.
+    larger = atoms_of({monomial: value for monomial, value in (problem.goals or [{}])[0].items() if value > 0})
+    for atom in larger if problem.round > 1 and Op.SIMPLEX in problem.context.vocabulary else ():
+        norm = Op.NORM if atom.op is Op.INNER and atom.args[0] is atom.args[1] else atom.op
+        if norm in (Op.NORM, Op.NORM_INFINITY) and is_distribution(problem.context, atom.args[0]):
+            yield use(problem.context, _COMPARISONS[frozenset({norm, Op.NORM_ONE})], part=1, x=atom.args[0])
     for pair in combinations(measured, 2):
         for x in measured[pair[0]]:
             if x in measured[pair[1]] and problem.is_new(pair, x):
@@ -73,9 +82,10 @@ def triangles(problem: Problem) -> Iterator[Theorem | None]:
 def largest_coordinate(problem: Problem) -> Iterator[Theorem | None]:
     """|xᵢ| ≤ ‖x‖∞ at each coordinate in sight."""
     for x in (x for scope in (problem, problem.outer) if scope for x in _measured(scope, Op.NORM_INFINITY)):
-        for entry in problem.pool.by_op[Op.ENTRY]:
-            if entry.args[0].sort is x.sort and problem.is_new("∞-norm", x, entry.args[1]):
-                yield use(problem.context, "the ∞-norm bounds each coordinate", x=x, i=entry.args[1])
+        in_sight = [entry.args[1] for entry in problem.pool.by_op[Op.ENTRY] if entry.args[0].sort is x.sort]
+        for index in written_out(dimension(x)) or in_sight:
+            if problem.is_new("∞-norm", x, index):
+                yield use(problem.context, "the ∞-norm bounds each coordinate", x=x, i=index)
 
 
 def at_the_largest_coordinate(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -88,6 +98,15 @@ def at_the_largest_coordinate(context: Context, goal: Term, effort: int) -> Theo
     attained = norm and context.settle(use(context, "the ∞-norm is attained", x=norm.args[0]), effort)
     if not attained:
         return None
-    inside = context.knowing([attained])
-    implication = suffices(signed(term_of(gap), oriented(goal)[1]), inside.relations[-1])
-    return from_parts(context, goal, ALIGNED, inside.settle(via(inside, implication, effort), DIRECT))
+    chosen = k.obtain(attained)
+    place = b.make(Op.SOME, *attained.conclusion.args)
+    index = fresh(b.variable("i", INTEGER), context.variables | goal.free)
+    claim = signed(term_of(gap), oriented(goal)[1])
+    each = replace(claim, norm, b.norm(b.entry(norm.args[0], index)))
+    everywhere = context.prove(b.forall(index, each, b.between(b.ONE, index, dimension(norm.args[0]))), effort)
+    if everywhere is None:
+        return None
+    inside = context.knowing([chosen])
+    there = via(inside, k.instantiate(everywhere, place), GLANCE)
+    there = there and k.modus_ponens(suffices(claim, inside.relations[-1]), there)
+    return from_parts(context, goal, ALIGNED, inside.settle(there, DIRECT))

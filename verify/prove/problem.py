@@ -1,6 +1,7 @@
 """Gathering the facts that bear on a polynomial: ground facts, instances, and what the sources add. Entry: `Problem`."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from verify import kernel as k
@@ -113,8 +114,9 @@ class Problem:
         for theorem in instances(context, clauses, self.pool, _MOST_INSTANCES, self.premise_effort):
             self.take(theorem)
         for source in self.sources:
-            for fact in source(self):
-                self.take(fact)
+            with suppress(k.Rejected, k.TooLarge, SortError):
+                for fact in source(self):
+                    self.take(fact)
         return len(self.rows) > before
 
 

@@ -13,13 +13,22 @@ from verify.kernel import signs as s
 from verify.kernel.defined import conditions
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import UNIT, Monomial
-from verify.prove.context import GLANCE, Context
-from verify.prove.coordinates import coordinate_summands, dimension, is_distribution, openings, speaks_of_coordinates
+from verify.prove.context import GLANCE, Context, operators
+from verify.prove.coordinates import (
+    coordinate_ranges,
+    coordinate_summands,
+    dimension,
+    is_distribution,
+    openings,
+    speaks_of_coordinates,
+)
 from verify.prove.derived import rewritten, use
 from verify.prove.problem import Problem
-from verify.prove.rows import atoms_of, signed, term_of
+from verify.prove.rows import atoms_of, conclude, fact_row, oriented, signed, term_of
 from verify.prove.sign_search import has_sign
-from verify.prove.summing import Summed
+from verify.prove.simplify import ALIGNED, simplified
+from verify.prove.summing import Summed, ranges_in
+from verify.prove.tactics import from_parts
 from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, substitute, subterms
@@ -43,7 +52,7 @@ def use_over(summed: Summed, name: str, part: int = 0, **bodies: Term) -> Theore
 def sums_in(context: Context, terms: list[Term]) -> Iterator[tuple[Summed, Term]]:
     """The range and the summand of each scalar sum among the terms, with those over coordinates."""
     for term in dict.fromkeys(terms):
-        if term.op is Op.SUM and term.sort.scalar:
+        if term.op is Op.SUM and term.sort.scalar and Op.LAMBDA not in operators(term):
             summed = Summed.over(context, tuple(canonical(limit)[0] for limit in term.args[2:]))
             yield summed, body_at(term, summed.index)
         for opening in openings(term) if term.op is not Op.SUM and speaks_of_coordinates(context) else ():
@@ -127,6 +136,23 @@ def positive_mean(context: Context, total: Term) -> Theorem | None:
         for weights, value in as_a_mean(summed, body):
             if fact := use(context, "a mean of positive numbers is positive", p=weights, x=tabulated(summed, value)):
                 return k.restate(signed(total, s.POSITIVE), fact)
+    return None
+
+
+def weigh(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """Σpᵢxᵢ + c ≥ 0 for a distribution p, from xᵢ + c ≥ 0 at each coordinate."""
+    gap, signs = oriented(goal)
+    if Op.SIMPLEX not in context.vocabulary or not gap.sort.scalar or signs == s.POSITIVE:
+        return None
+    polynomial = normal(simplified(context, gap, ALIGNED))
+    for limits in dict.fromkeys(ranges_in(polynomial) + coordinate_ranges(context, polynomial)):
+        summed = Summed.over(context, limits)
+        summand, rest = summed.split(polynomial)
+        for weights, value in as_a_mean(summed, term_of(summand)):
+            whole, weight = b.add(value, term_of(rest)), b.entry(weights, summed.index)
+            if each := summed.inside.prove(signed(whole, signs), effort - 1):
+                each = conclude(summed.inside, signed(b.multiply(weight, whole), signs), [(weight, fact_row(each))])
+                return from_parts(context, goal, ALIGNED, summed.lift(each))
     return None
 
 

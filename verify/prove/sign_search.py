@@ -17,7 +17,7 @@ from verify.kernel.polynomial import EXPANSIONS, Polynomial
 from verify.prove.clauses import Shape
 from verify.prove.columns import Columns, Combination
 from verify.prove.context import GLANCE, Context, OutOfBudget
-from verify.prove.coordinates import expansions, speaks_of_coordinates
+from verify.prove.coordinates import expansions, over_rounds, speaks_of_coordinates
 from verify.prove.derived import by_contradiction, denial, use
 from verify.prove.factoring import factors
 from verify.prove.instances import instances
@@ -317,12 +317,19 @@ def _by_coordinates(context: Context, term: Term, state: Sign) -> None:
     if term.op in (Op.INNER, Op.ENTRY, Op.SUM) and speaks_of_coordinates(context):
         from verify.prove.series import positive_mean
 
-        for equation in expansions(context, term):
+        for equation in [*expansions(context, term), *over_rounds(term)]:
             total = equation.conclusion.args[1]
             _by_terms(context, total, known := Sign(s.ANY))
             state.learn(context.settle(_transfer(term, total, known, equation), GLANCE))
         if state.signs == s.NONNEGATIVE:
             state.learn(context.settle(positive_mean(context, term), GLANCE))
+
+
+def _by_monotony(context: Context, term: Term, state: Sign) -> None:
+    if any(atom.op in (Op.EXP, Op.LOG) for atom in atoms_of(normal(term))):
+        from verify.prove.exponentials import sign_by_monotony
+
+        state.learn(context.settle(sign_by_monotony(context, term), GLANCE))
 
 
 def _quotient(multiple: Polynomial, divisor: Polynomial) -> Term | None:
@@ -382,6 +389,7 @@ _WAYS: list[tuple[Callable[[Context, Term, Sign], None], int]] = [
     (_by_combination(-1, scaled=False), s.NONNEGATIVE),
     (_by_terms, s.ANY),
     (_by_coordinates, s.ANY),
+    (_by_monotony, s.ANY),
     (_by_simplifying, s.ANY),
     (_by_factoring, s.ANY),
     (_by_a_multiple, s.NULL),

@@ -94,8 +94,10 @@ def _own_rewrite(context: Context, term: Term, depth: int) -> Theorem | None:
                 return equation
         if term.op in (Op.INNER, Op.ENTRY, Op.NORM, Op.NORM_ONE):
             for equation, total in coordinates.tentative_expansions(context, term):
-                if total is None or _inside(context, total, depth):
+                if total is None:
                     return equation
+                if simpler := _inside(context, total, depth):
+                    return continued(equation, simpler)
     except (k.Rejected, k.TooLarge, SortError):
         pass
     return None
