@@ -100,3 +100,10 @@ def test_doubt_passes_through_a_definition_only_from_a_hypothesis(declared):
     assert not declared(r"Define $z = a + q$. $$a > 1$$").steps[0].doubts
     assert declared(r"Define $z = a + q$. Assume $z > 0$. $$a > 1$$").steps[0].doubts
     assert declared(r"Define $z = a + 1$. Assume $z$ is prime. $$a > 0$$").steps[0].doubts
+
+
+def test_in_annotated_notes_a_property_in_the_same_sentence_is_a_condition(read):
+    comment = r"<!-- verify: Let $f : \mathbb{R} \to \mathbb{R}$. -->"
+    assert read(comment + "Our $f$ is $1$-Lipschitz, that is $$f(1) - f(0) \\le 1$$").shown == [
+        "f is 1-Lipschitz ⇒ f(1) − f(0) ≤ 1"
+    ]

@@ -28,7 +28,7 @@ _NAMING = word_set("""
     iterate iterates iteration repeat algorithm call called
 """)
 _NEUTRAL = NOUNS | ADJECTIVES | word_set("that and , : is are we")
-_HEDGING = word_set("unless except only almost approximately roughly false wrong incorrect")
+_HEDGING = word_set("unless except almost approximately roughly")
 _MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
 
 
@@ -79,17 +79,21 @@ class Cues:
                 cue = item.text
             elif item.text not in _NEUTRAL and cue not in _SUPPOSING:
                 cue = ""
-            if isinstance(item, Word) and (
-                item.text in _HEDGING or (item.text == "some" and items[position - 1].text == "for")
-            ):
+            if isinstance(item, Word) and self._hedges(position):
                 self._hedge = item
             position += 1
 
     def doubts(self, reading: Reading) -> list[str]:
-        if self._hedge is None or self._hedge.text in ("only", "false", "wrong", "incorrect"):
+        if self._hedge is None:
             return []
         line = reading.text.place(self._hedge.start, self._hedge.end).line
         return [f"line {line} says '{self._hedge.text}', which may limit the claim; state the limit with Assume"]
+
+    def _hedges(self, position: int) -> bool:
+        """In annotated notes, "this lemma" may bring back hypotheses whose scope has ended."""
+        words = (self._items[position - 1].text, self._items[position].text)
+        recalls = words in (("this", "lemma"), ("this", "theorem")) and bool(self._scope.commented)
+        return words[1] in _HEDGING or words == ("for", "some") or recalls
 
     def _range(self, position: int) -> int:
         try:
@@ -145,6 +149,8 @@ class Cues:
             clause.words = words if clause.node.kind != "chain" or clause.node.kids[1].text != "=" else []
             if clause.node.kind not in FORMULAS and cued.role == "claim" and not (self._stating and said):
                 cued.role = "aside"
+        if cued.role == "aside" and words and self._displays and self._scope.commented:
+            cued.role = "recall"
         self.maths.append(cued)
 
     def _words(self, position: int) -> list[Node]:
