@@ -1,9 +1,9 @@
 """The command `verify report`."""
 
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -48,7 +48,7 @@ def report(
             job.run()
             before = {**_stamps(job.watched()), **before}
             while all(before.get(path) == stamp for path, stamp in _stamps({*before, *job.watched()}).items()):
-                time.sleep(_POLL_SECONDS)
+                sleep(_POLL_SECONDS)
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, int] | None]:
@@ -117,7 +117,7 @@ class _Job:
                 check_document(document) for document in documents if Path(document.file).resolve() not in inputs
             ]
             render = getattr(writers, _WRITERS[self._out.suffix.lower()])
-            write_whole(self._out, render(results, title=self._title, pictures=self._pictures))
+            write_whole(self._out, render(results, title=self._title, pictures=self._pictures, preamble=self._preamble))
         except (ReadError, _Refusal, OSError) as error:
             cause = f"{self._out}: {error.strerror}" if isinstance(error, OSError) else str(error)
             typer.echo(f"error: {printable(cause)}", err=True)

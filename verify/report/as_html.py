@@ -1,8 +1,9 @@
-"""A report as one HTML page with no script and no outside resource. Entries: `render_html`, and `templates` to extend it."""
+"""A report as one HTML page with no script and no outside resource. Entries: `render_html`, `templates`."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
@@ -10,7 +11,7 @@ from markupsafe import Markup
 
 from verify.check.results import DocumentResult
 from verify.report.mathml import mathml
-from verify.report.nodes import SIGNS, Node, worded
+from verify.report.nodes import SIGNS, Node, ends_a_proof, worded
 from verify.report.outline import LEGEND, Excerpt, outline, title_text
 from verify.report.pictures import Curve, Drawing
 
@@ -42,11 +43,12 @@ def render_html(
     title: str | None = None,
     header: str = "",
     pictures: bool = True,
+    preamble: Sequence[Path] = (),
     template: Template | None = None,
     **context: Any,
 ) -> str:
-    """`header` stands under the title, and is escaped unless it is `Markup`. `context` is for a template of one's own."""
-    report = outline(parts, title=title, pictures=pictures)
+    """`header` stands under the title, and is escaped unless it is `Markup`. `context` goes to the `template`."""
+    report = outline(parts, title=title, pictures=pictures, preamble=preamble)
     page = template or templates().get_template("report.html")
     return page.render(report=report, title=title_text(report), header=header, **context)
 
@@ -71,6 +73,8 @@ def _one(node: Node) -> str:
             return escape(node.text, quote=False)
         case "math":
             return mathml(node.text)
+        case "paragraph" if ends_a_proof(node):
+            return '<p class="end"><math><mo>■</mo></math></p>\n'
         case "paragraph":
             return f"<p{_margin(node)}>{_all(node.children)}</p>\n"
         case "fact":
@@ -102,7 +106,8 @@ def _one(node: Node) -> str:
             return f'<div class="table {node.text}"><table>{_all(node.children)}</table></div>\n'
         case "figure":
             picture = _drawing(node.picture.drawing()) if node.picture else ""
-            return f"<figure>{picture}{_all(node.children[1:])}<figcaption>{_all(node.children[0].children)}</figcaption></figure>\n"
+            caption, *blocks = node.children
+            return f"<figure>{picture}{_all(blocks)}<figcaption>{_all(caption.children)}</figcaption></figure>\n"
         case "break" | "rule":
             return "<br>" if kind == "break" else "<hr>\n"
     if kind in _CLASSES:
@@ -115,10 +120,11 @@ def _step(node: Node) -> str:
     headline, *body = node.children
     proved = node.text == "proved"
     summary = ("" if proved and node.margin else _badge(Node("badge", text=node.text)) + " ") + _all(headline.children)
+    attributes = f'class="step {node.text}" id="{node.target}"'
     if not body:
-        return f'<div class="step {node.text}" id="{node.target}"><p>{summary}</p></div>\n'
+        return f"<div {attributes}><p>{summary}</p></div>\n"
     folded = "" if proved else " open"
-    return f'<details class="step {node.text}" id="{node.target}"{folded}><summary>{summary}</summary>{_all(body)}</details>\n'
+    return f"<details {attributes}{folded}><summary>{summary}</summary>{_all(body)}</details>\n"
 
 
 def _display(node: Node) -> str:

@@ -7,11 +7,12 @@ no command of the author's that does more than draw reaches the file.
 import re
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from pathlib import Path
 from urllib.parse import quote
 
 from verify.check.results import DocumentResult
 from verify.report.formulas import tag_of, vetted
-from verify.report.nodes import Node, plain, worded
+from verify.report.nodes import Node, ends_a_proof, plain, worded
 from verify.report.outline import LEGEND, SIGNATURE, Excerpt, outline
 from verify.report.pictures import Drawing, Point
 from verify.report.symbols import escaped
@@ -25,8 +26,14 @@ _DEEPEST_INDENT = 8
 _LINE = 78
 
 
-def render_latex(parts: Sequence[DocumentResult | Excerpt], *, title: str | None = None, pictures: bool = True) -> str:
-    report, writer = outline(parts, title=title, pictures=pictures), _Writer()
+def render_latex(
+    parts: Sequence[DocumentResult | Excerpt],
+    *,
+    title: str | None = None,
+    pictures: bool = True,
+    preamble: Sequence[Path] = (),
+) -> str:
+    report, writer = outline(parts, title=title, pictures=pictures, preamble=preamble), _Writer()
     body = [
         rf"\reporttitle{{{_inline(report.title)}}}",
         writer.blocks(report.summary()),
@@ -36,8 +43,8 @@ def render_latex(parts: Sequence[DocumentResult | Excerpt], *, title: str | None
     body.append(rf"\par\bigskip\hrule\smallskip{{\footnotesize\color{{note}}{LEGEND}\par}}")
     if writer.appendix:
         body += [r"\clearpage\section*{Why each proved step holds}\small\raggedright", *writer.appendix]
-    preamble = files("verify.report").joinpath("templates", "preamble.tex").read_text(encoding="utf-8")
-    return "\n\n".join([f"% {SIGNATURE}\n{preamble}", r"\begin{document}", *body, "\\end{document}\n"])
+    opening = files("verify.report").joinpath("templates", "preamble.tex").read_text(encoding="utf-8")
+    return "\n\n".join([f"% {SIGNATURE}\n{opening}", r"\begin{document}", *body, "\\end{document}\n"])
 
 
 def _inline(nodes: Iterable[Node]) -> str:
@@ -140,6 +147,8 @@ class _Writer:
     def _block(self, node: Node) -> str:
         children = node.children
         match node.kind:
+            case "paragraph" if ends_a_proof(node):
+                return r"\nopagebreak\hspace*{\fill}$\blacksquare$"
             case "paragraph":
                 return (rf"\sourceline{{{escaped(node.margin)}}}" if node.margin else "") + _inline(children).strip()
             case "heading":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import Path
 from urllib.parse import quote
 
 from verify.check.results import DocumentResult
@@ -17,9 +18,13 @@ _RESPELT = {"<": r"\lt ", ">": r"\gt ", "|": r"\vert ", r"\|": r"\Vert ", "\\\\"
 
 
 def render_markdown(
-    parts: Sequence[DocumentResult | Excerpt], *, title: str | None = None, pictures: bool = True
+    parts: Sequence[DocumentResult | Excerpt],
+    *,
+    title: str | None = None,
+    pictures: bool = True,
+    preamble: Sequence[Path] = (),
 ) -> str:
-    report = outline(parts, title=title, pictures=pictures)
+    report = outline(parts, title=title, pictures=pictures, preamble=preamble)
     opening = [Node("heading", report.title, number=1), *report.summary()]
     return f"<!-- {SIGNATURE} -->\n" + "\n\n---\n\n".join(
         [_blocks(opening), *map(_blocks, report.parts), f"*{LEGEND}*\n"]
@@ -104,7 +109,7 @@ def _block(node: Node) -> str:
             return _step(node)
         case "figure":
             return "\n\n".join(
-                filter(None, (node.picture and _mermaid(node.picture), _blocks([*children[1:], children[0]])))
+                filter(None, (_mermaid(node.picture) if node.picture else "", _blocks([*children[1:], children[0]])))
             )
     return _blocks(children)
 

@@ -96,6 +96,7 @@ class Cards:
     def card(self, step: StepResult) -> Node:
         said = diagnose(step, fails=step in self.failing, verbose=True)
         why = next((detail.text for detail in said.details if detail.label == "why"), "")
+        why = f"from {why}" if why.startswith(("line ", "the definition ", "the hypothesis ")) else why
         plainly_proved = step.verdict == "proved" and step not in self.failing
         self.messages[step] = message = why if plainly_proved and why else said.message
         sign = relation_sign(step) if step in self._letters else ""

@@ -69,11 +69,8 @@ def theorem_figure(theorem: Block, steps: Sequence[StepResult], cards: Cards) ->
         else:
             entries.append(Entry(cards.line_of(source.place), _stated(source), "", (), source in unused))
     picture = Dependencies(entries) if len(steps) > 1 and len(entries) <= _MOST_ENTRIES else None
-    caption = [
-        words(
-            f"How {theorem.title.rstrip('.') or 'the theorem'} is proved: each line is joined to those above it that it uses. "
-        )
-    ] * bool(picture)
+    name = theorem.title.rstrip(".") or "the theorem"
+    caption = [words(f"The proof of {name}. Each line is joined to those above it that it uses. ")] if picture else []
     if unused:
         listed = [part for hypothesis in unused for part in (words("; "), *_stated(hypothesis))][1:]
         caption += [words("The proof does not use "), *listed, words(".")]

@@ -14,7 +14,21 @@ _TOKEN = re.compile(
     r"\\(?:begin|end)\s*\{[A-Za-z]+\*?\}|\\\\\*?(?:\[[-\d.\s]+[a-z]{2}\])?|\\[A-Za-z]+|\\.|[^\0-\10]", re.S
 )
 _ALIGNMENTS = frozenset(
-    "equation displaymath align aligned alignat alignedat flalign split gather gathered multline multlined eqnarray".split()
+    [
+        "equation",
+        "displaymath",
+        "align",
+        "aligned",
+        "alignat",
+        "alignedat",
+        "flalign",
+        "split",
+        "gather",
+        "gathered",
+        "multline",
+        "multlined",
+        "eqnarray",
+    ]
 )
 _GRIDS = {name: name for name in ("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "cases")}
 _GRIDS |= {"dcases": "cases", "smallmatrix": "matrix", "psmallmatrix": "pmatrix", "bsmallmatrix": "bmatrix"}
@@ -88,14 +102,30 @@ def _joined(atoms: list[str]) -> str:
     return re.sub(r"(?<=\d) (?=\d|\. \d)|(?<=\d \.) (?=\d)", "", joined)
 
 
+def _group(inside: str) -> str:
+    # TeX drops the braces round a lone accent, whose scripts would then clash with the group's.
+    accented = inside.startswith(tuple(s.ARGUMENTS)) and re.search("[_^']", inside)
+    return f"{{{'{}' if accented else ''}{inside}}}"
+
+
 def _shown(token: str) -> str:
     """A token that means nothing here, as itself."""
     if token.startswith("\\"):
-        return rf"\backslash \mathtt{{{re.sub('[^A-Za-z]', '', token)}}}"
+        return rf"{{\backslash \text{{{re.sub('[^A-Za-z]', '', token)} }}}}"
     if token in "#%&_${}":
         return f"\\{token}"
-    spelt = {"^": r"\wedge", "`": "{}'", '"': "{}''", "“": "{}''", "”": "{}''", "–": r"\text{-}", "—": r"\text{-}"}
-    return spelt.get(token) or s.as_mathematics(token) or rf"\text{{[U+{ord(token):04X}]}}"
+    spelt = {
+        "^": r"\wedge",
+        "'": "{}'",
+        "`": "{}'",
+        '"': "{}''",
+        "“": "{}''",
+        "”": "{}''",
+        "–": r"\text{-}",
+        "—": r"\text{-}",
+    }
+    shown = spelt.get(token) or s.as_mathematics(token) or rf"\text{{[U+{ord(token):04X}]}}"
+    return _group(shown) if shown.startswith(("{}", "'")) else shown
 
 
 class _Parser:
@@ -131,17 +161,10 @@ class _Parser:
             assert token is not None
             if token in ("^", "_", "'"):
                 # TeX refuses a second script of one kind, unless primes lead straight into it.
-                clash = token in scripts.replace("'", "") or (token != "_" and scripts.rstrip("'").strip("_") != "")
-                if (
-                    clash
-                    or not atoms
-                    or atoms[-1] in (_NEXT_CELL, _NEXT_ROW)
-                    or isinstance(atoms[-1], _Tag)
-                    or atoms[-1][-1] in "'}"
-                    and not scripts
-                    and "{}" in atoms[-1]
-                ):
-                    atoms, scripts = [*atoms, "{}"], ""
+                clash = "_" in scripts if token == "_" else "^" in scripts or "'_" in scripts
+                if clash or not atoms or atoms[-1] in (_NEXT_CELL, _NEXT_ROW) or isinstance(atoms[-1], _Tag):
+                    atoms.append("{}")
+                    scripts = ""
                 atoms[-1] += token if token == "'" else f"{token}{{{self._argument()}}}"
                 scripts += token
                 continue
@@ -209,13 +232,14 @@ class _Parser:
             self._raw()
 
     def _atom(self, token: str) -> str:
-        if token in s.SYMBOLS or _PLAIN.fullmatch(token) or token == "'":
+        if token in s.SYMBOLS or _PLAIN.fullmatch(token):
             return token
         if token == "{":
-            return f"{{{self._line('}')}}}"
+            return _group(self._line("}"))
         if token in s.ARGUMENTS:
             degree = f"[{{{self._line(']')}}}]" if token == r"\sqrt" and self._skip("[") else ""
-            return token + degree + "".join(f"{{{self._argument()}}}" for _ in range(s.ARGUMENTS[token]))
+            atom = token + degree + "".join(f"{{{self._argument()}}}" for _ in range(s.ARGUMENTS[token]))
+            return r"\mathbf{1}" if atom == r"\mathbb{1}" else atom
         if token == r"\left":
             opener, inside = self._delimiter(), self._line(r"\right")
             return rf"\left{opener} {inside} \right{self._delimiter()}"
@@ -224,10 +248,13 @@ class _Parser:
         if token in s.TEXTS:
             return self._text(self._raw())
         if token == r"\operatorname":
-            star = "*" * self._skip("*")
-            return rf"\operatorname{star}{{{re.sub(r'[^A-Za-z0-9-]', '', re.sub(_COMMAND, '', self._raw())) or '?'}}}"
+            star, name = "*" * self._skip("*"), self._argument()
+            letters = re.sub(r"\\(?:[,;! ]|text|mathrm)|[ {}]", "", name)
+            return rf"\operatorname{star}{{{letters}}}" if re.fullmatch("[A-Za-z0-9-]+", letters) else _group(name)
         if token == r"\not":
-            return {"=": r"\ne", r"\in": r"\notin"}.get(relation := self._argument(), rf"\not {relation or '{}'}")
+            return {"=": r"\ne", r"\in": r"\notin"}.get(
+                relation := self._argument(), rf"\not {relation if relation in s.RELATIONS else _group(relation)}"
+            )
         if token.startswith(r"\begin{") and token[7:-1] in _GRIDS:
             self._options(token[7:-1])
             return self._environment(_GRIDS[token[7:-1]], self.atoms(rf"\end{token[6:]}"))
@@ -265,7 +292,4 @@ class _Parser:
                 pieces += (cell for row in rows_of(dollars or brackets, self._depth + 10) for cell in row.cells)
             elif other not in ("{", "}") and other not in s.TEXTS and other not in s.IGNORED:
                 pieces.append(other if other in s.SYMBOLS or _PLAIN.fullmatch(other) else _shown(other))
-        return pieces[0] if len(pieces) == 1 else f"{{{' '.join(pieces)}}}"
-
-
-_COMMAND = r"\\[A-Za-z]+"
+        return pieces[0] if len(pieces) == 1 and pieces[0].startswith(r"\text{") else _group(" ".join(pieces))

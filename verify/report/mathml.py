@@ -15,7 +15,19 @@ from verify.report.formulas import vetted
 from verify.report.symbols import FUNCTIONS
 
 _KEPT = frozenset(
-    "stretchy form fence minsize maxsize width linethickness displaystyle scriptlevel accent columnalign".split()
+    [
+        "stretchy",
+        "form",
+        "fence",
+        "minsize",
+        "maxsize",
+        "width",
+        "linethickness",
+        "displaystyle",
+        "scriptlevel",
+        "accent",
+        "columnalign",
+    ]
 )
 _BREAKS = frozenset("=<>≤≥≠⩽⩾∈⇒⟹⟺⇔∧∨+−")
 _OPENERS, _CLOSERS, _BARS = frozenset("([{⟨⌊⌈"), frozenset(")]}⟩⌋⌉"), frozenset("|‖∥")

@@ -49,6 +49,7 @@ Kind = Literal[
 
 SIGNS = {"proved": "✓", "conditional": "△", "refuted": "✗", "open": "?", "unread": "…", "error": "!", "note": "i"}
 MAX_DEPTH = 40
+_TOMBSTONES = ("∎", "□", r"\Box", r"\square", r"\blacksquare")
 
 
 @dataclass(eq=False, slots=True)
@@ -100,6 +101,10 @@ def display(latex: str, place: Place) -> Node:
 
 def plain(nodes: Iterable[Node]) -> str:
     return "".join(part.text if part.kind in ("text", "math", "code") else plain(part.children) for part in nodes)
+
+
+def ends_a_proof(paragraph: Node) -> bool:
+    return len(paragraph.children) < 6 and plain(paragraph.children).strip() in _TOMBSTONES
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:

@@ -19,9 +19,9 @@ from verify.terms.printing import latex
 from verify.terms.statements import Block, Definition, Hypothesis, Place, Statement
 
 LEGEND = (
-    "Checked by verify. A proved step holds for all values that its hypotheses allow. A conditional step is proved under "
-    "the proviso shown. A refuted step is false at the point shown. An open step was neither proved nor refuted, and an "
-    "unread one was not understood. Prose is not checked. Numbers in the margin are lines of the source."
+    "Checked by verify. A proved step holds for all values that its hypotheses allow. A conditional step is proved "
+    "under the proviso shown. A refuted step is false at the point shown. An open step was neither proved nor refuted, "
+    "and an unread one was not understood. Prose is not checked. Line numbers are those of the source."
 )
 # The first line of a report in Markdown or LaTeX, so that a later run over its folder does not take it for a source.
 SIGNATURE = "Written by verify report. Edit the source, not this file."
@@ -67,16 +67,21 @@ class Report:
         return blocks
 
 
-def outline(parts: Sequence[DocumentResult | Excerpt], *, title: str | None = None, pictures: bool = True) -> Report:
-    """Without a `title`, a lone document lends its own."""
+def outline(
+    parts: Sequence[DocumentResult | Excerpt],
+    *,
+    title: str | None = None,
+    pictures: bool = True,
+    preamble: Sequence[Path] = (),
+) -> Report:
+    """Without a `title`, a lone document lends its own. `preamble` is that with which the documents were read."""
     report = Report([words(title or "Checked notes")])
     for number, part in enumerate(parts, 1):
         result = part.result if isinstance(part, Excerpt) else part
         name = PurePath(result.document.file).name
         several = len(parts) > 1
-        setter = _Setter(
-            result, part.blocks if isinstance(part, Excerpt) else None, f"part-{number}-" if several else ""
-        )
+        chosen, prose = part.blocks if isinstance(part, Excerpt) else None, read_prose(result.document, preamble)
+        setter = _Setter(result, prose, chosen, f"part-{number}-" if several else "")
         blocks = setter.annotated(report, pictures, f"{name}, " if several else "")
         own = _take_title(blocks) if not isinstance(part, Excerpt) and (several or not title) else None
         if several and not isinstance(part, Excerpt):
@@ -116,7 +121,7 @@ def _covers(outer: Place, inner: Place) -> bool:
 
 
 class _Setter:
-    def __init__(self, result: DocumentResult, chosen: Sequence[Block] | None, prefix: str) -> None:
+    def __init__(self, result: DocumentResult, prose: list[Node], chosen: Sequence[Block] | None, prefix: str) -> None:
         self._result, self._chosen, self._prefix = result, chosen, prefix
         document = result.document
         self._texts = {**document.included, document.file: document.text}
@@ -127,7 +132,7 @@ class _Setter:
         within = set(chosen or ())
         self._steps = [step for step in result.steps if chosen is None or not within.isdisjoint(step.within)]
         self._cards = Cards(result, self._steps, prefix)
-        self._blocks = list(self._selected(read_prose(document)))
+        self._blocks = list(self._selected(prose))
         self._loose: list[Node] = []
         self._leaves: dict[str, list[tuple[int, Node]]] = defaultdict(list)
         self._index(self._blocks)
@@ -268,7 +273,8 @@ class _Setter:
             ):
                 owners[block] = inside
         for owner, group in groupby(blocks, key=owners.get):
-            yield from [Node("statement", list(group))] if owner else group
+            members = list(group)
+            yield from [Node("statement", members)] if owner else members
 
 
 def _item(verdict: str, name: str, anchor: str, said: list[Node]) -> Node:

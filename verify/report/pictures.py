@@ -44,7 +44,7 @@ class Drawing:
 
 
 class Entry(NamedTuple):
-    """A hypothesis, definition or step. `uses` are positions of other entries; `verdict` is empty unless it is a step."""
+    """A hypothesis, definition or step. `uses` are positions of other entries. Only a step has a `verdict`."""
 
     name: str
     content: list[Node]

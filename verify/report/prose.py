@@ -1,6 +1,7 @@
 """A document's own text as nodes, with its macros expanded. Entry: `read_prose`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from verify.read import ReadError
@@ -18,11 +19,13 @@ _DEFINED = re.compile(r"\\(?:\w+command|[ge]?def|let|Declare\w+)\*?\s*\{?\s*(\\[
 class _Replay(Expander):
     """Expands a document again. It opens only the files that the checker opened, so a report can show no other."""
 
-    def __init__(self, document: Document, sources: dict[str, str]) -> None:
+    def __init__(self, document: Document, sources: dict[str, str], preamble: Sequence[Path]) -> None:
         super().__init__(Path(Path(document.file).absolute().anchor) if document.included else None)
         self._opened = document.included
-        own = set(_DEFINED.findall("\n".join(sources.values())))
-        # The rest came from a preamble.
+        for path in preamble:
+            self.preamble(path)
+        own = {*self.macros, *_DEFINED.findall("\n".join(sources.values()))}
+        # The rest came from a preamble that is not at hand, such as a main file or an answer key.
         borrowed = {name: body for name, body in document.macros.items() if name not in own}
         for name, body in borrowed.items():
             count = max(map(int, re.findall(r"#(\d)", body)), default=0)
@@ -39,9 +42,9 @@ class _Replay(Expander):
             return latex
 
 
-def read_prose(document: Document) -> list[Node]:
+def read_prose(document: Document, preamble: Sequence[Path]) -> list[Node]:
     sources = {**document.included, document.file: document.text}
-    source, expander = Source(document.file, document.text), _Replay(document, sources)
+    source, expander = Source(document.file, document.text), _Replay(document, sources, preamble)
     if document.format == "markdown":
         return read_markdown(source, expander.formula)
     return read_latex(expander.expand(source, mask_latex(source.text), Path(document.file)), sources)

@@ -11,13 +11,15 @@ from dataclasses import replace
 
 from verify.read.masks import CLOSE, FILLER, OPEN
 from verify.read.source import Expanded
+from verify.report.latex_commands import ACCENTS, LEVELS, SILENT, STYLES, SWITCHES, THEOREMS, TYPED, WORDS
 from verify.report.nodes import MAX_DEPTH, Kind, Node, display, link, math, node, paragraphs, plain, walk, words
 from verify.report.prose_markdown import FORMULA, MARKER, formula_in
 from verify.terms.statements import Place
 
 _TOKEN = re.compile(
     rf"{FORMULA}|\\(?P<edge>begin|end)\s*\{{(?P<block>[^{{}}]*)\}}|(?P<command>\\(?:[A-Za-z@]+\*?|.))"
-    rf"|(?P<aside>{OPEN}[^\n{CLOSE}]*{CLOSE}?)|(?P<space>[\s{FILLER}]+)|[{{}}\[\]&$]|(?: ?[^\\${{}}\[\]&\s{OPEN}{FILLER}])+|.",
+    rf"|(?P<aside>{OPEN}[^\n{CLOSE}]*{CLOSE}?)|(?P<space>[\s{FILLER}]+)"
+    rf"|[{{}}\[\]&$]|(?: ?[^\\${{}}\[\]&\s{OPEN}{FILLER}])+|.",
     re.S,
 )
 _HIDDEN = re.compile(
@@ -26,36 +28,6 @@ _HIDDEN = re.compile(
     re.S,
 )
 _NEW_THEOREM = re.compile(r"\\newtheorem(\*?)\s*\{([^{}]*)\}\s*(?:\[(\w+)\])?\s*\{([^{}]*)\}\s*(?:\[(\w+)\])?")
-_THEOREMS = "theorem lemma proposition corollary claim definition remark example axiom fact assumption exercise problem"
-_LEVELS = {"chapter": 2, "section": 2, "subsection": 3, "subsubsection": 4}
-_STYLES: dict[str, Kind] = {"emph": "emphasis", "textit": "emphasis", "textsl": "emphasis", "textbf": "strong"}
-_SWITCHES: dict[str, Kind] = {
-    "em": "emphasis",
-    "it": "emphasis",
-    "itshape": "emphasis",
-    "bf": "strong",
-    "bfseries": "strong",
-}
-_ACCENTS = dict(zip("'`^\"~=.cvuH", "\u0301\u0300\u0302\u0308\u0303\u0304\u0307\u0327\u030c\u0306\u030b", strict=True))
-_WORDS = {
-    **{character: character for character in "%&$#_{} "},
-    **{"ldots": "…", "dots": "…", "LaTeX": "LaTeX", "TeX": "TeX", "S": "§", "ss": "ß", "o": "ø", "l": "ł", "i": "i"},
-    **{"qed": " ∎", "textbackslash": "\\", "quad": " ", "qquad": " ", ",": " ", ";": " ", "\n": " ", "and": ", "},
-    **dict.fromkeys(
-        "noindent indent centering raggedright maketitle tableofcontents newpage clearpage pagebreak smallskip medskip "
-        "bigskip hfill vfill hline toprule midrule bottomrule small footnotesize scriptsize large Large LARGE huge Huge "
-        "normalsize normalfont rm sf sc tt textrm textsf textsc textnormal textup text mbox fbox underline protect "
-        "qedhere appendix relax xspace today sloppy makeatletter makeatother allowdisplaybreaks hrule - / @ !".split(),
-        "",
-    ),
-}
-# Commands that print nothing here, with the number of their arguments.
-_SILENT = {
-    **dict.fromkeys("vspace hspace pagestyle thispagestyle bibliographystyle bibliography index color".split(), 1),
-    **dict.fromkeys("textcolor documentclass theoremstyle cline thanks".split(), 1),
-    **dict.fromkeys("setlength addtolength setcounter numberwithin multicolumn rule".split(), 2),
-}
-_TYPED = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’", "~": "\u00a0"}
 _INLINE = frozenset(("text", "math", "emphasis", "strong", "code", "link", "break", "aside", "display"))
 
 
@@ -74,7 +46,7 @@ class _Reader:
         self._references: list[Node] = []
         self._open: list[str] = []
         # For each theorem-like environment: its title, the counter that it shares, and what that counts within.
-        self._theorems = {name: (name.title(), name) for name in _THEOREMS.split()}
+        self._theorems = {name: (name.title(), name) for name in THEOREMS.split()}
         self._sectioned: set[str] = set()
         for star, name, shared, title, within in _NEW_THEOREM.findall("\n".join(sources.values())):
             self._theorems[name] = (title, "" if star else shared or name)
@@ -122,12 +94,7 @@ class _Reader:
             if found["edge"] == "end" and found["block"] in self._open:
                 self._at = found.start()
                 break
-            if (
-                found["command"]
-                and (style := _SWITCHES.get(found[0][1:]))
-                and closer == "}"
-                and self._depth < MAX_DEPTH
-            ):
+            if found["command"] and (style := SWITCHES.get(found[0][1:])) and closer == "}" and self._depth < MAX_DEPTH:
                 parts += self._styled(style, self._run(closer))
                 break
             place = self._place(found.start())
@@ -166,7 +133,7 @@ class _Reader:
             return self._run("}") if token == "{" else []
         if token == "&" and self._open[-1:] == ["tabular"]:
             return [Node("cell")]
-        return [words(re.sub("---?|``?|''?|~", lambda typed: _TYPED[typed[0]], token))]
+        return [words(re.sub("---?|``?|''?|~", lambda typed: TYPED[typed[0]], token))]
 
     def _space(self, found: re.Match[str]) -> list[Node]:
         """White space, or something that the mask turned into white space."""
@@ -226,7 +193,7 @@ class _Reader:
 
     def _heading(self, name: str) -> Node:
         self._option()
-        level, title = _LEVELS[name.rstrip("*")], self._argument()
+        level, title = LEVELS[name.rstrip("*")], self._argument()
         if not name.endswith("*"):
             self._counts[f"level {level}"] += 1
             for counter in [f"level {deeper}" for deeper in range(level + 1, 5)] + [*self._sectioned] * (level == 2):
@@ -237,22 +204,22 @@ class _Reader:
 
     def _command(self, name: str) -> list[Node]:
         bare = name.rstrip("*") or name
-        if bare in _LEVELS:
+        if bare in LEVELS:
             return [self._heading(name)]
-        if bare in _STYLES:
-            return [Node(_STYLES[bare], self._argument())]
-        if bare in _WORDS:
-            return [words(_WORDS[bare])]
-        if bare in _SILENT:
+        if bare in STYLES:
+            return [Node(STYLES[bare], self._argument())]
+        if bare in WORDS:
+            return [words(WORDS[bare])]
+        if bare in SILENT:
             self._option()
-            for _ in range(_SILENT[bare]):
+            for _ in range(SILENT[bare]):
                 self._key()
             return []
-        if bare in _ACCENTS and (
+        if bare in ACCENTS and (
             letter := re.compile(r"\s*(?:\{\\?(\w)\}|(\w))").match(self._text, self._at, self._end)
         ):
             self._at = letter.end()
-            return [words(unicodedata.normalize("NFC", (letter[1] or letter[2]) + _ACCENTS[bare]))]
+            return [words(unicodedata.normalize("NFC", (letter[1] or letter[2]) + ACCENTS[bare]))]
         match bare:
             case "title":
                 self._option()
@@ -294,14 +261,14 @@ class _Reader:
         if bare in ("tabular", "minipage", "thebibliography", "multicols"):
             self._key()
         elif bare in ("proof", "solution"):
-            lead = [node("emphasis", *(option or [bare.title()]), "."), words(" ")]
+            lead = [node("emphasis", *(option or [words(bare.title())]), "."), words(" ")]
         elif name in self._theorems or bare in self._theorems:
             title, counter = self._theorems.get(name) or (self._theorems[bare][0], "")
             if counter:
                 self._counts[counter] += 1
                 self._latest = f"{self._counts['level 2']}." * (counter in self._sectioned) + str(self._counts[counter])
                 title += f" {self._latest}"
-            lead = [node("strong", title, *((" (", *option, ")") if option else ()), "."), words(" ")]
+            lead = [node("strong", title, *([words(" ("), *option, words(")")] if option else []), "."), words(" ")]
         self._open.append(name)
         parts = self._run(name)
         self._open.pop()

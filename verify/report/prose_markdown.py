@@ -20,7 +20,8 @@ _PARAGRAPH = r"(?:\\.|[^\\$\n]|\n(?![ \t]*\n))"
 FORMULA = (
     r"\$\$(?P<dollars>(?:\\.|[^\\$]|\$(?!\$))*+)\$\$"
     r"|\\\[(?P<brackets>(?:[^\\]|\\[^\[\]])*+)\\\]"
-    rf"|(?P<environment>\\begin\{{(?P<name>(?:{DISPLAYED})\*?)\}}(?:[^\\]|\\(?!(?:begin|end)\{{(?P=name)\}}))*+\\end\{{(?P=name)\}})"
+    rf"|(?P<environment>\\begin\{{(?P<name>(?:{DISPLAYED})\*?)\}}"
+    r"(?:[^\\]|\\(?!(?:begin|end)\{(?P=name)\}))*+\\end\{(?P=name)\})"
     r"|\\\((?P<round>(?:[^\\]|\\[^()])*+)\\\)"
     rf"|\$(?P<inline>{_PARAGRAPH}++)\$"
 )
@@ -30,8 +31,14 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _FRONT_TITLE = re.compile(r"^title\s*[:=]\s*[\"']?(.*?)[\"']?\s*$", re.M)
 _MARK = re.compile("\ue000(\\d+)\ue001")
 _SAME: dict[str, Kind] = {
-    **{"em": "emphasis", "strong": "strong", "blockquote": "quote", "list_item": "item", "hr": "rule"},
-    **{"table": "table", "tr": "record", "hardbreak": "break"},
+    "em": "emphasis",
+    "strong": "strong",
+    "blockquote": "quote",
+    "list_item": "item",
+    "hr": "rule",
+    "table": "table",
+    "tr": "record",
+    "hardbreak": "break",
 }
 
 

@@ -60,10 +60,27 @@ SPELLINGS = {
     **dict.fromkeys(_commands("nicefrac sfrac"), r"\tfrac"),
     **dict.fromkeys(_commands("cr newline"), "\\\\"),
     **dict.fromkeys(("~", "\\\n", "\\\t", r"\enspace", r"\space"), "\\ "),
-    **{r"\mathscr": r"\mathcal", r"\cfrac": r"\dfrac", r"\stackrel": r"\overset", r"\intercal": r"\top"},
-    **{r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]", r"\lt": "<", r"\gt": ">"},
-    **{r"\colon": ":", r"\thinspace": r"\,", r"\mleft": r"\left", r"\mright": r"\right", r"\qed": r"\square"},
-    **{r"\dbinom": r"\binom", r"\tbinom": r"\binom", r"\>": r"\:", "′": "'", "−": "-", "’": "'"},
+    r"\mathscr": r"\mathcal",
+    r"\cfrac": r"\dfrac",
+    r"\stackrel": r"\overset",
+    r"\intercal": r"\top",
+    r"\lbrace": r"\{",
+    r"\rbrace": r"\}",
+    r"\lbrack": "[",
+    r"\rbrack": "]",
+    r"\lt": "<",
+    r"\gt": ">",
+    r"\colon": ":",
+    r"\thinspace": r"\,",
+    r"\mleft": r"\left",
+    r"\mright": r"\right",
+    r"\qed": r"\square",
+    r"\dbinom": r"\binom",
+    r"\tbinom": r"\binom",
+    r"\>": r"\:",
+    "′": "'",
+    "−": "-",
+    "’": "'",
 }
 PHRASES = {
     r"\coloneqq": ":=",
@@ -86,9 +103,26 @@ _ACCENTS = {"\u0304": "bar", "\u0302": "hat", "\u0303": "tilde", "\u0307": "dot"
 _FONTS = {"DOUBLE-STRUCK": "mathbb", "BOLD": "mathbf", "SCRIPT": "mathcal"}
 _IN_TEXT = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"},
-    **{"[": "{[}", "]": "{]}", "\u00a0": "~", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
-    **{"…": r"\dots{}", "\n": " ", "\t": " ", "§": r"\S{}", "†": r"\dag{}", "€": r"\texteuro{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",
+    "]": "{]}",
+    "\u00a0": "~",
+    "–": "--",
+    "—": "---",
+    "‘": "`",
+    "’": "'",
+    "“": "``",
+    "”": "''",
+    "…": r"\dots{}",
+    "-": "-{}",
+    "\n": " ",
+    "\t": " ",
+    "§": r"\S{}",
+    "†": r"\dag{}",
+    "€": r"\texteuro{}",
 }
 # The Latin letters that the T1 encoding lacks are left out.
 _PRINTABLE = re.compile("[ -~¡£©«»¿À-ÖØ-öø-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž]")
@@ -132,7 +166,7 @@ def _in_text(found: re.Match[str]) -> str:
     return f"\\ensuremath{{{symbol}}}" if symbol else f"{{[}}U+{ord(character):04X}{{]}}"
 
 
-_SPECIAL = re.compile(f".[{''.join(_ACCENTS)}]|[^A-Za-z0-9 .,;:()=+/'!?-]", re.S)
+_SPECIAL = re.compile(f".[{''.join(_ACCENTS)}]|[^A-Za-z0-9 .,;:()=+/'!?-]|-(?=-)", re.S)
 
 
 def escaped(text: str) -> str:

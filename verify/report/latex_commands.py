@@ -1,0 +1,105 @@
+"""What the commands of LaTeX prose come to in a report. `prose_latex` reads by these tables."""
+
+from verify.report.nodes import Kind
+
+THEOREMS = "theorem lemma proposition corollary claim definition remark example axiom fact assumption exercise problem"
+LEVELS = {"chapter": 2, "section": 2, "subsection": 3, "subsubsection": 4}
+STYLES: dict[str, Kind] = {"emph": "emphasis", "textit": "emphasis", "textsl": "emphasis", "textbf": "strong"}
+SWITCHES: dict[str, Kind] = {
+    "em": "emphasis",
+    "it": "emphasis",
+    "itshape": "emphasis",
+    "bf": "strong",
+    "bfseries": "strong",
+}
+ACCENTS = dict(zip("'`^\"~=.cvuH", "\u0301\u0300\u0302\u0308\u0303\u0304\u0307\u0327\u030c\u0306\u030b", strict=True))
+WORDS = {
+    **{character: character for character in "%&$#_{} "},
+    "ldots": "…",
+    "dots": "…",
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
+    "S": "§",
+    "ss": "ß",
+    "o": "ø",
+    "l": "ł",
+    "i": "i",
+    "qed": " ∎",
+    "textbackslash": "\\",
+    "quad": " ",
+    "qquad": " ",
+    ",": " ",
+    ";": " ",
+    "\n": " ",
+    "and": ", ",
+    **dict.fromkeys(
+        [
+            "noindent",
+            "indent",
+            "centering",
+            "raggedright",
+            "maketitle",
+            "tableofcontents",
+            "newpage",
+            "clearpage",
+            "pagebreak",
+            "smallskip",
+            "medskip",
+            "bigskip",
+            "hfill",
+            "vfill",
+            "hline",
+            "toprule",
+            "midrule",
+            "bottomrule",
+            "small",
+            "footnotesize",
+            "scriptsize",
+            "large",
+            "Large",
+            "LARGE",
+            "huge",
+            "Huge",
+            "normalsize",
+            "normalfont",
+            "rm",
+            "sf",
+            "sc",
+            "tt",
+            "textrm",
+            "textsf",
+            "textsc",
+            "textnormal",
+            "textup",
+            "text",
+            "mbox",
+            "fbox",
+            "underline",
+            "protect",
+            "qedhere",
+            "appendix",
+            "relax",
+            "xspace",
+            "today",
+            "sloppy",
+            "makeatletter",
+            "makeatother",
+            "allowdisplaybreaks",
+            "hrule",
+            "-",
+            "/",
+            "@",
+            "!",
+        ],
+        "",
+    ),
+}
+# Commands that print nothing here, with the number of their arguments.
+SILENT = {
+    **dict.fromkeys(
+        ["vspace", "hspace", "pagestyle", "thispagestyle", "bibliographystyle", "bibliography", "index", "color"], 1
+    ),
+    **dict.fromkeys(["textcolor", "documentclass", "theoremstyle", "cline", "thanks"], 1),
+    **dict.fromkeys(["setlength", "addtolength", "setcounter", "numberwithin", "multicolumn", "rule"], 2),
+}
+TYPED = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’", "~": "\u00a0"}
