@@ -7,7 +7,8 @@ here takes valid polynomials to valid ones. A vector or matrix polynomial has on
 
 from collections.abc import Iterable
 from fractions import Fraction
-from math import comb
+from functools import cache, lru_cache
+from math import comb, gcd
 
 from flint import fmpq
 
@@ -30,6 +31,26 @@ class TooLarge(ArithmeticError):
     """The normal form would be too large to compute."""
 
 
+class _Ratio(Fraction):
+    """A fractional exponent. There is one object for each value, since hashing a Fraction is slow."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__
+
+
+@cache
+def _exponent(numerator: int, denominator: int) -> Exponent:
+    common = gcd(numerator, denominator)
+    if common > 1:
+        return _exponent(numerator // common, denominator // common)
+    return numerator if denominator == 1 else _Ratio(numerator, denominator)
+
+
+@cache
+def _plus(left: Exponent, right: Exponent) -> Exponent:
+    return _exponent(*(left + right).as_integer_ratio())
+
+
 def constant(value: int | fmpq) -> Polynomial:
     return {(): fmpq(value)} if value else {}
 
@@ -43,7 +64,7 @@ def as_number(polynomial: Polynomial) -> fmpq | None:
 
 
 def as_exponent(value: fmpq) -> Exponent:
-    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+    return _exponent(int(value.p), int(value.q))
 
 
 def accumulate(total: Polynomial, part: Polynomial, factor: int | fmpq = 1) -> Polynomial:
@@ -80,23 +101,20 @@ def monomial_key(monomial: Monomial) -> list[tuple[int, Exponent]]:
     return [(term.key, exponent) for term, exponent in monomial]
 
 
+@lru_cache(maxsize=1 << 16)
 def times(left: Monomial, right: Monomial) -> Monomial:
     if not left or not right:
         return left or right
     exponents = dict(left)
     for term, exponent in right:
-        if term in exponents:
-            exponent += exponents.pop(term)
-            if exponent.denominator == 1:
-                exponent = exponent.numerator
-        if exponent:
-            exponents[term] = exponent
+        if total := _plus(exponents.pop(term, 0), exponent):
+            exponents[term] = total
     return tuple(sorted(exponents.items(), key=_atom_key))
 
 
 def raised(monomial: Monomial, exponent: Exponent) -> Monomial:
-    products = ((term, own * exponent) for term, own in monomial)
-    return tuple((term, new.numerator if new.denominator == 1 else new) for term, new in products if new)
+    top, bottom = exponent.as_integer_ratio()
+    return tuple((term, _exponent(own.numerator * top, own.denominator * bottom)) for term, own in monomial if top)
 
 
 def number_power(value: fmpq, exponent: int) -> fmpq:
@@ -114,7 +132,7 @@ def reduced(monomial: Monomial) -> Polynomial:
     for term, exponent in monomial:
         if term.op is Op.NUMBER and (whole := exponent // 1):
             return scale(reduced(times(monomial, ((term, -whole),))), number_power(fmpq(*term.data), whole))
-        if exponent >= 1 and term in EXPANSIONS:
+        if term in EXPANSIONS and exponent >= 1:
             period, expansion = EXPANSIONS[term]
             if (whole := exponent // period) and expandable(expansion, whole):
                 result = reduced(times(monomial, ((term, -whole * period),)))

@@ -5,7 +5,8 @@ times the quotient, is a column; and what else that column brings in is a new ne
 known sign, negative powers included, which is what keeps a step size symbolic.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq
@@ -17,12 +18,15 @@ from verify.kernel.scalars import always_positive
 from verify.prove import linear
 from verify.prove.context import Search
 from verify.prove.rows import ONE, Part, Row, atoms_of, product_row
-from verify.terms import Term
+from verify.terms import EXTREMA, Op, Term
 
 # A monomial, and whether a column must supply it with a positive coefficient.
 Need = tuple[Monomial, bool]
 _STRICTNESS = "strictness"
 _MOST_FACTOR_TERMS = 3
+_ANY_NUMBER = 1_000
+# Atoms that are seldom mere parameters, so that a fact is of use only where it cancels them.
+_TELLING = frozenset({Op.INNER, Op.SUM, Op.NORM, Op.LOG, Op.EXPECTATION, *EXTREMA})
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,28 +43,50 @@ class Column:
         return p.monomial_term(self.multiplier, amount * self.sign), self.row
 
 
+class _Index:
+    """The monomials of some rows, filed under the atoms that a need must share with them to be worth a try."""
+
+    def __init__(self) -> None:
+        self.by_atom: dict[Term, list[tuple[Row, Monomial, bool]]] = defaultdict(list)
+
+    def add(self, row: Row) -> None:
+        for monomial, value in row.polynomial.items():
+            telling = [atom for atom, _ in monomial if atom.op in _TELLING or not atom.sort.scalar]
+            for atom in telling[:1] or [atom for atom, _ in monomial]:
+                self.by_atom[atom].append((row, p.raised(monomial, -1), value > 0))
+
+
 class Columns:
     """The columns that can be made of some rows, and the needs that are still to be met."""
 
     def __init__(self, search: Search, sign_of_atom: Callable[[Term], int], rows: Iterable[Row], scaled: bool) -> None:
-        self.search, self.sign_of_atom, self.scaled = search, sign_of_atom, scaled
+        self.search, self.sign_of_atom = search, sign_of_atom
         self.rows = [row for row in rows if row.polynomial]
-        self.products: list[Row] = []
-        self.columns: list[Column] = []
         self.needs: dict[Need, None] = {}
-        self.unmet: list[Need] = []
-        self._made: set[tuple[Row, Monomial, int]] = set()
-        self._waiting: list[Column] = []
+        # Each need that has not been looked at, and whether it must be met or is merely an opportunity.
+        self._unseen: dict[Need, bool] = {}
+        self._made: set[tuple[Row, Monomial, bool]] = set()
+        self._waiting: list[tuple[tuple[int, int], Row, Monomial, bool]] = []
         self._signs: dict[Monomial, int] = {}
+        self._exact: dict[Monomial, list[Row]] = defaultdict(list)
+        self._multiples, self._products = _Index(), _Index()
+        for row in self.rows:
+            for monomial in row.polynomial:
+                self._exact[monomial].append(row)
+            if scaled and not _is_a_sign(row):
+                self._multiples.add(row)
 
     def sign(self, monomial: Monomial) -> int:
         """The signs of the monomial; 0 if it may be undefined."""
-        if monomial not in self._signs:
-            signs = s.POSITIVE
-            for atom, exponent in monomial:
-                signs = s.product(signs, own) if (own := self._factor_sign(atom, exponent)) else 0
+        signs = self._signs.get(monomial)
+        if signs is None:
+            if len(monomial) > 1:
+                first, rest = self.sign(monomial[:1]), self.sign(monomial[1:])
+                signs = first and rest and s.product(first, rest)
+            else:
+                signs = self._factor_sign(*monomial[0]) if monomial else s.POSITIVE
             self._signs[monomial] = signs
-        return self._signs[monomial]
+        return signs
 
     def _factor_sign(self, atom: Term, exponent: p.Exponent) -> int:
         if always_positive(atom):
@@ -73,16 +99,15 @@ class Columns:
     def absorbs(self, need: Need) -> bool:
         """Whether the monomial's own sign meets the need."""
         signs = self.sign(need[0])
-        return bool(signs) and s.within(signs, s.NONNEGATIVE if need[1] else s.NONPOSITIVE)
+        return bool(signs) and not signs & (s.NEGATIVE if need[1] else s.POSITIVE)
 
     def want(self, need: Need, regardless: bool = False) -> list[Column]:
         """Note a need. Returns the column that absorbs it, if there is one."""
         if need in self.needs:
             return []
-        self.needs[need] = None
         absorbed = self.absorbs(need)
-        if regardless or not absorbed:
-            self.unmet.append(need)
+        self.needs[need] = None
+        self._unseen[need] = regardless or not absorbed
         if not absorbed:
             return []
         sign, signs = (1, self.sign(need[0])) if need[1] else (-1, s.negated(self.sign(need[0])))
@@ -90,73 +115,63 @@ class Columns:
 
     def allow_products(self, atoms: dict[Term, None]) -> None:
         """Let short facts about these atoms multiply other facts."""
-        inequalities = [row for row in self.rows if row.signs != s.NULL and len(row.polynomial) > 1]
+        inequalities = [row for row in self.rows if row.signs != s.NULL and not _is_a_sign(row)]
         short = [row for row in inequalities if len(row.polynomial) <= _MOST_FACTOR_TERMS]
         factors = [row for row in short if atoms_of(row.polynomial).keys() <= atoms.keys()][:8]
+        near = [row for row in inequalities if len(row.polynomial) <= 16]
+        near = [row for row in near if 2 * len(atoms_of(row.polynomial).keys() - atoms.keys()) <= len(row.polynomial)]
         for position, factor in enumerate(factors):
-            others = [row for row in inequalities if row not in factors[:position] and len(row.polynomial) <= 16]
-            self.products += (product_row(factor, row) for row in others[:40])
-        self.search.spend(len(self.products))
-        self.unmet = [need for need in self.needs if need in self.unmet or not self.absorbs(need)]
+            for row in [row for row in near if row not in factors[:position]][:24]:
+                self.search.spend(1 + len(row.polynomial) // 2)
+                self._products.add(product_row(factor, row))
+        self._unseen = {need: self._unseen.get(need, False) or not self.absorbs(need) for need in self.needs}
 
-    def _matches(self, row: Row, need: Need) -> Iterator[Column]:
-        monomial, positive = need
-        if not self.scaled:
-            quotients = [((), row.polynomial[monomial])] if monomial in row.polynomial else []
-        else:
-            present = dict(monomial)
-            quotients = [
-                (p.times(monomial, p.raised(own, -1)), coefficient)
-                for own, coefficient in row.polynomial.items()
-                if all(atom in present or exponent < 0 or self._divides(atom) for atom, exponent in own)
-            ]
-        for multiplier, coefficient in quotients:
-            sign = 1 if (coefficient > 0) == positive else -1
-            signs = self.sign(multiplier) if sign > 0 else s.negated(self.sign(multiplier))
-            if (
-                signs
-                and (row.signs == s.NULL or s.within(signs, s.NONNEGATIVE))
-                and self._is_new(row, multiplier, sign)
-            ):
-                self.search.spend(1 + len(row.polynomial) // 8)
-                polynomial = p.multiply({multiplier: UNIT * sign}, row.polynomial)
-                yield Column(row, multiplier, sign, polynomial, s.product(signs, row.signs))
-
-    def _divides(self, atom: Term) -> bool:
-        return bool(self.sign(((atom, -1),)))
-
-    def _is_new(self, row: Row, multiplier: Monomial, sign: int) -> bool:
-        key = (row, multiplier, sign)
-        return key not in self._made and not self._made.add(key)  # type: ignore[func-returns-value]
-
-    def _cost(self, column: Column) -> tuple[int, p.Exponent]:
-        """How many needs the column would add, then how far-fetched its multiplier is."""
-        added = sum(
-            (monomial, value > 0) not in self.needs and not self.absorbs((monomial, value < 0))
-            for monomial, value in column.polynomial.items()
-            if (monomial, value < 0) not in self.needs
-        )
-        return added if column.multiplier or not added else 1, sum(abs(exponent) for _, exponent in column.multiplier)
+    def _offer(self, row: Row, multiplier: Monomial, positive: bool, most_new: int) -> None:
+        """Queue ±multiplier·row, if it has a sign and brings in few enough new needs."""
+        key = (row, multiplier, positive)
+        signs = self.sign(multiplier)
+        if not signs or key in self._made or (row.signs != s.NULL and signs & (s.NEGATIVE if positive else s.POSITIVE)):
+            return
+        self.search.spend(1)
+        needs, new = self.needs, 0
+        for own, value in row.polynomial.items():
+            monomial, supplies = p.times(own, multiplier), (value > 0) == positive
+            if (monomial, supplies) not in needs and (monomial, not supplies) not in needs:
+                new += 1 if not self.absorbs((monomial, not supplies)) else 0
+                if new > most_new:
+                    return
+        self._made.add(key)
+        self._waiting.append(((new if multiplier else min(new, 1), len(multiplier)), *key))
 
     def grow(self, most: int) -> list[Column]:
         """Meet the open needs with at most `most` new columns, the least speculative first."""
-        needs, self.unmet = self.unmet, []
-        self.search.spend(len(needs) * (len(self.rows) + len(self.products)) // 16)
-        self._waiting += (column for need in needs for row in self.rows for column in self._matches(row, need))
-        speculative = (column for need in needs for row in self.products for column in self._matches(row, need))
-        self._waiting += (column for column in speculative if 3 * self._cost(column)[0] <= len(column.polynomial))
-        self._waiting.sort(key=self._cost)
-        chosen, self._waiting = self._waiting[:most], self._waiting[most : 3 * most]
-        return self.admit(chosen)
+        unseen, self._unseen = self._unseen, {}
+        for (monomial, positive), pressing in unseen.items():
+            for row in self._exact.get(monomial, ()):
+                self._offer(row, (), (row.polynomial[monomial] > 0) == positive, _ANY_NUMBER)
+            for atom, _ in monomial:
+                for row, inverse, sign in self._multiples.by_atom.get(atom, ()):
+                    allowed = _ANY_NUMBER if pressing and atom.op is not Op.VARIABLE else int(pressing)
+                    self._offer(row, p.times(monomial, inverse), sign == positive, allowed)
+                for row, inverse, sign in self._products.by_atom.get(atom, ()) if pressing else ():
+                    self._offer(row, p.times(monomial, inverse), sign == positive, len(row.polynomial) // 3)
+        self._waiting.sort(key=lambda waiting: waiting[0])
+        chosen, self._waiting = self._waiting[:most], self._waiting[most:]
+        return self.admit([self._column(*waiting[1:]) for waiting in chosen])
+
+    def _column(self, row: Row, multiplier: Monomial, positive: bool) -> Column:
+        sign, signs = (1, self.sign(multiplier)) if positive else (-1, s.negated(self.sign(multiplier)))
+        polynomial = p.multiply({multiplier: UNIT * sign}, row.polynomial)
+        return Column(row, multiplier, sign, polynomial, s.product(signs, row.signs))
 
     def admit(self, columns: list[Column]) -> list[Column]:
-        slack = [
-            absorber
-            for column in columns
-            for monomial, value in column.polynomial.items()
-            for absorber in self.want((monomial, value < 0))
-        ]
-        return slack + columns
+        entries = (entry for column in columns for entry in column.polynomial.items())
+        return [absorber for monomial, value in entries for absorber in self.want((monomial, value < 0))] + columns
+
+
+def _is_a_sign(row: Row) -> bool:
+    """Whether the row only gives the sign of one atom, which the multipliers know already."""
+    return row.signs != s.NULL and len(row.polynomial) == 1 and len(next(iter(row.polynomial))) <= 1
 
 
 class Combination:
@@ -198,10 +213,10 @@ class Combination:
         return [(self.columns[place - 1], amount / scale) for place, amount in amounts.items()]
 
     def search(self, rounds: int, most: int) -> list[Part] | None:
-        for _ in range(rounds):
+        for turn in range(rounds):
             grown = self.source.grow(most)
             self.add(grown)
-            if (amounts := self.solve()) is not None:
+            if (grown or not turn) and (amounts := self.solve()) is not None:
                 return [column.part(amount) for column, amount in amounts]
             if not grown:
                 break

@@ -41,6 +41,20 @@ class Search:
     thorough: bool = False
     in_progress: set[tuple[Context, Term]] = field(default_factory=set)
 
+    # How many questions about signs are waiting on one another.
+    sign_depth: int = 0
+
+    def within(self, share: float, attempt: Callable[[], Theorem | None]) -> Theorem | None:
+        """An attempt that may use only a share of the work that is left, so that others get their turn."""
+        held = int(self.work_left * (1 - share))
+        self.work_left -= held
+        try:
+            return attempt()
+        except OutOfBudget:
+            return None
+        finally:
+            self.work_left += held
+
     def spend(self, work: int) -> None:
         self.work_left -= work
         if self.work_left < 0:
@@ -88,7 +102,11 @@ class Context:
         """As `remember`, for a search that may come back to ask its own question; the answer is then None."""
         if key not in self._memory:
             self._memory[key] = None
-            self._memory[key] = compute()
+            try:
+                self._memory[key] = compute()
+            except OutOfBudget:
+                del self._memory[key]
+                raise
         result: Theorem | None = self._memory[key]
         return result
 

@@ -83,7 +83,7 @@ def by_example(context: Context, goal: Term, effort: int) -> Theorem | None:
     facts = list(instances(context, stated, Pool([goal]), 2))
     points = [b.make(Op.SOME, *fact.conclusion.args) for fact in facts]
     name = fresh(goal.args[0], context.variables | goal.free)
-    last = b.conjuncts(body_at(goal, name))[-1]
+    last = [b.TRUE, *b.conjuncts(body_at(goal, name))][-1]
     if term := _as_extremum(goal):
         aim = body_at(term, name), body_at(term, name, 2), term.op is Op.MAXIMUM
     else:

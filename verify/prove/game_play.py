@@ -13,11 +13,13 @@ from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel import signs as s
+from verify.kernel.arrays import sides
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import Polynomial
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, operators
 from verify.prove.derived import rewritten, use
 from verify.prove.direct import directly
+from verify.prove.game_endings import from_known
 from verify.prove.instances import instances
 from verify.prove.matching import Pool
 from verify.prove.rows import Part, atoms_of, conclude, fact_row, is_arithmetic, oriented, signed, term_of
@@ -40,7 +42,7 @@ from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, substitute, subterms
 
 # How many endings each search may try at a glance, and with a full certificate search.
-_MOST_ENDINGS = {GLANCE: 60, DIRECT: 5}
+_MOST_ENDINGS = {GLANCE: 60, DIRECT: 2}
 _MOST_FACTS, _MOST_PURE = 4, 4
 
 
@@ -216,6 +218,8 @@ class _Play:
         if point not in self.roles:
             return -shared, 1
         matrix, side = self.roles[point]
+        if side is term.op and (own := game_of(term)) and canonical(own)[0] is matrix:
+            return 1, 0
         body = term.args[1]
         while body.op in (Op.MAXIMUM, Op.MINIMUM):
             body = body.args[1]
@@ -226,8 +230,6 @@ class _Play:
         """With no choice left over strategies: the gap as it stands, or at each pure strategy in place of a mixed one."""
         context, goal = position.context, signed(gap, self.signs)
         self.endings_left -= 1
-        if theorem := context.prove(goal, GLANCE):
-            return theorem
         known = [
             fact
             for equation, term in self.guarantees
@@ -236,10 +238,9 @@ class _Play:
             for fact in [context.settle(rewritten(bound, equation), GLANCE)]
             if fact
         ]
-        inside = context.knowing(known) if known else context
-        if theorem := (inside.prove(goal, GLANCE) if known else None) or (
-            directly(inside, goal) if self.effort else None
-        ):
+        if self.effort:
+            return context.search.within(0.3, partial(directly, context.knowing(known), goal))
+        if theorem := from_known(context, goal, (*position.points, *position.indices), known):
             return theorem
         slopes = [(point, slope) for point in position.points if (slope := linear_part(normal(gap), point))]
         for point, slope in slopes[: 2 if len(slopes) == 2 else 1]:
@@ -328,6 +329,13 @@ def _facts(position: _Position, gap: Term) -> list[Theorem]:
     ][:_MOST_FACTS]
 
 
+def _is_a_payoff(context: Context, gap: Term) -> bool:
+    """Whether the gap has a term xᵀAy in which x is a strategy."""
+    forms = [sides(atom) for atom in atoms_of(normal(gap)) if atom.op in (Op.INNER, Op.ENTRY)]
+    ends = {end for left, matrices, right in forms if matrices for end in (left, right)}
+    return bool(ends) and not ends.isdisjoint(_start(context, gap).points)
+
+
 def _search(context: Context, goal: Term, minimax: bool, effort: int) -> Theorem | None:
     written, signs = oriented(goal)
     gap, play = simplified(context, written, UNFOLDED), _Play(signs, minimax, effort)
@@ -337,7 +345,7 @@ def _search(context: Context, goal: Term, minimax: bool, effort: int) -> Theorem
     stated = (simplified(context, oriented(fact.conclusion)[0], UNFOLDED) for fact in _facts(position, gap))
     for matrix in games_in(gap, *stated)[:_MOST_FACTS]:
         position = play.with_optimal(position, matrix, matrix in valued)
-    openings: list[list[Part]] = [[]] if _is_about_games(gap) else []
+    openings: list[list[Part]] = [[]]
     for fact in _facts(position, gap) if effort == GLANCE else ():
         row = simplified_row(context, fact_row(fact), UNFOLDED)
         openings += ([(weight, row)] for weight in (b.ONE, b.number(-1))[: 1 + (row.signs == s.NULL)])
@@ -356,12 +364,12 @@ def play_out(context: Context, goal: Term, effort: int) -> Theorem | None:
     if context.vocabulary.isdisjoint((Op.GAME_VALUE, Op.SIMPLEX)) or not goal.args[0].sort.scalar:
         return None
     gap = simplified(context, oriented(goal)[0], UNFOLDED)
-    if not _is_about_games(gap) and not _facts(_start(context, gap), gap):
+    if not (played := _is_about_games(gap)) and not _is_a_payoff(context, gap):
         return None
     if goal.op is Op.EQUAL:
         return from_both_sides(context, goal, DIRECT + 1)
-    for level in (GLANCE, DIRECT):
-        for minimax in (False, True) if "minimax theorem" in context.search.library.facts else (False,):
+    for level in (GLANCE, DIRECT) if played else (GLANCE,):
+        for minimax in (False, True) if played and "minimax theorem" in context.search.library.facts else (False,):
             if theorem := context.search.within(0.5, partial(_search, context, goal, minimax, level)):
                 return theorem
     return None

@@ -7,7 +7,7 @@ from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel.defined import opposite
 from verify.prove import entrywise, monotone, other_norms, series, tactics
-from verify.prove.choice import by_choice
+from verify.prove.choice import by_an_optimum, by_choice
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
 from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
@@ -148,7 +148,7 @@ BY_FORM: dict[Op, list[tuple[int, Method]]] = {
     Op.IMPLIES: [(GLANCE, _assuming)],
     Op.FORALL: [(GLANCE, _arbitrary), (GLANCE, entrywise.each_small_index)],
     Op.OR: [(GLANCE, _one_alternative)],
-    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_compactness), (DIRECT, by_choice), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
+    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
     Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
 }
 ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]

@@ -14,6 +14,7 @@ from verify.prove.context import GLANCE
 from verify.prove.derived import continued, reflexive, use
 from verify.prove.problem import Problem
 from verify.prove.rows import atoms_of, conclude, signed, sort_of, term_of
+from verify.prove.unfolding import head, unfoldings
 from verify.terms import Kind, Op, Term
 from verify.terms import build as b
 
@@ -104,8 +105,11 @@ def vector_equations(problem: Problem) -> Iterator[Theorem | None]:
     """An equation between vectors, as its inner product with each vector in sight."""
     if not all(sort_of(goal).scalar for goal in problem.goals):
         return
+    defined = unfoldings(problem.context).by_head
     for row in [row for row in problem.rows if sort_of(row.polynomial).kind is Kind.VECTOR]:
         vector = term_of(row.polynomial)
+        if row.source and row.source.args and head(row.source.args[0]) in defined and problem.round == 1:
+            continue
         others = [
             *(atom for atom in atoms_of(row.polynomial) if atom.sort is vector.sort),
             *problem.pool.values(vector.sort),

@@ -11,7 +11,7 @@ from verify.kernel.normal import normal
 from verify.kernel.polynomial import Polynomial
 from verify.kernel.signs import NONNEGATIVE, NONZERO, NULL, POSITIVE, SIGN_OF_RELATION, negated, product
 from verify.prove.context import Context
-from verify.terms import REAL, Op, Sort, Term
+from verify.terms import INTEGER, REAL, Op, Sort, Term
 from verify.terms import build as b
 
 RELATION_OF_SIGN = {signs: op for op, signs in SIGN_OF_RELATION.items()}
@@ -55,6 +55,12 @@ def is_arithmetic(formula: Term) -> bool:
     if formula.op not in SIGN_OF_RELATION:
         return False
     return formula.args[0].sort.scalar or (formula.op is Op.EQUAL and bool(formula.args[0].sort.dimensions))
+
+
+def is_linear_in_integers(polynomial: Polynomial) -> bool:
+    """Whether this is about indices and ranges, for which the linear rung is all there is."""
+    factors = [monomial for monomial in polynomial if monomial]
+    return all(len(part) == 1 and part[0][1] == 1 and not part[0][0].args and part[0][0].sort is INTEGER for part in factors)
 
 
 def fact_row(theorem: Theorem) -> Row:

@@ -1,6 +1,7 @@
 """Squares worth offering to the linear program: those written in the step, and those that complete a square."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from flint import fmpq
 
@@ -30,6 +31,20 @@ def written_squares(problem: Problem) -> Iterator[Row]:
         if base not in seen and len(normal(base)) > 1:
             seen.add(base)
             yield square_row(base)
+
+
+def differences_of_roots(problem: Problem) -> Iterator[Row]:
+    """(√a − √b)², which says that the root is concave."""
+    seen: set[Term] = problem.notes.setdefault("roots", set())
+    polynomials = [*problem.goals, *(row.polynomial for row in problem.rows if row.weight.op is Op.NUMBER)]
+    factors = (factor for polynomial in polynomials for monomial in polynomial for factor in monomial)
+    roots = list({atom: None for atom, exponent in factors if exponent.denominator == 2 and atom.free})[:4]
+    for first, second in combinations(roots, 2):
+        if (first in EXPANSIONS or second in EXPANSIONS) and not first.free.isdisjoint(second.free):
+            gap = b.subtract(*(p.monomial_term(p.raised(((atom, 1),), b.HALF.value)) for atom in (first, second)))
+            if gap not in seen:
+                seen.add(gap)
+                yield square_row(gap)
 
 
 def _vector_pivots(polynomial: Polynomial) -> Iterator[tuple[Polynomial, Polynomial, Polynomial]]:
@@ -128,6 +143,10 @@ def _squared(context: Context, row: Row) -> Row | None:
         or not any(map(has_root, polynomial))
         or not sort_of(polynomial).scalar
     ):
+        return None
+    # A root of a mere parameter, such as √T in a step size, is no reason to square a fact about something else.
+    rooted = [factor[0] for monomial in polynomial for factor in monomial if has_root((factor,))]
+    if all(not atom.args for atom in rooted) and len(polynomial) > 2:
         return None
     square = p.multiply(polynomial, p.add([polynomial, p.scale(smaller, 2)]))
     if sum(map(has_root, square)) > sum(map(has_root, polynomial)):

@@ -13,7 +13,7 @@ from verify.prove.context import GLANCE, Context, renamed
 from verify.prove.derived import use
 from verify.prove.matching import Binding, bind
 from verify.prove.rows import term_of
-from verify.terms import INTEGER, Op, Term
+from verify.terms import INTEGER, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, ordered, substitute, subterms
 
@@ -106,6 +106,23 @@ def indices_in(context: Context) -> list[Term]:
 def pure(context: Context, index: Term, size: Term) -> Theorem | None:
     """That eⱼ lies in the simplex."""
     return context.settle(use(context, "a pure strategy is a strategy", n=size, j=index), GLANCE)
+
+
+def bounded_simplex(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """∃R. ∀y ∈ Δ. ‖y‖ ≤ R, on which the existence of every best reply rests."""
+    radius, claim = goal.args
+    if claim.op is not Op.FORALL or claim.args[0].sort.kind is not Kind.VECTOR:
+        return None
+    point = fresh(claim.args[0], context.variables | claim.free)
+    within, size = b.member(point, simplex_of(point)), b.norm(point)
+    if body_at(claim, point) is not b.implies(within, b.at_most(size, radius)):
+        return None
+    inside = context.over(point, within)
+    if (square := use(inside, "the simplex lies in the unit ball", p=point)) is None:
+        return None
+    slack = b.negate(b.divide(b.squared(b.subtract(size, b.ONE)), b.TWO))
+    everywhere = inside.close(k.arithmetic(b.at_most(size, b.ONE), ((b.HALF, (square,)), (slack, ()))))
+    return everywhere and k.exhibit(goal, b.ONE, everywhere)
 
 
 def from_gap(goal: Term, total: Term, fact: Theorem | None, *signs: Theorem) -> Theorem:
