@@ -330,7 +330,9 @@ def _facts(position: _Position, gap: Term) -> list[Theorem]:
 
 
 def _is_a_payoff(context: Context, gap: Term) -> bool:
-    """Whether the gap has a term xᵀAy in which x is a strategy."""
+    """Whether the gap has a term xᵀAy in which x is a strategy, and something is known entry by entry."""
+    if Op.ENTRY not in context.vocabulary:
+        return False
     forms = [sides(atom) for atom in atoms_of(normal(gap)) if atom.op in (Op.INNER, Op.ENTRY)]
     ends = {end for left, matrices, right in forms if matrices for end in (left, right)}
     return bool(ends) and not ends.isdisjoint(_start(context, gap).points)
