@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from verify import kernel as k
 from verify.check.closing import Ledger, closed, variables_of
 from verify.check.definitions import all_obligations
+from verify.check.memory import Prover
 from verify.check.relevance import relevant
 from verify.check.scope import Entry, Scope
 from verify.kernel import Theorem
 from verify.kernel.claims import finite, may_be_infinite
 from verify.library import Library
-from verify.prove import QUICK, STEADY, Prover, Stage
+from verify.prove import AT_A_GLANCE, QUICK, STEADY, Stage
 from verify.terms import BINDERS, EXTREMA, INTEGER, Op, Term
 from verify.terms.binding import subterms
 from verify.terms.statements import Declaration
@@ -91,12 +92,13 @@ class Attempt:
         for condition in all_obligations(claim, scope):
             if infinite and _is_about_size(condition):
                 continue
-            proof = self._prover.prove(condition, QUICK)
+            plain = self._prover.prove(condition, [AT_A_GLANCE])
+            proof = plain or self._prover.prove(condition, QUICK)
             if proof := proof or (None if hopeless(condition) else self._prover.prove(condition, STEADY)):
                 self.conditions.append(proof)
             else:
                 self.provisos.append(condition)
-            if not proof or condition.height:
+            if not plain or condition.height:
                 self._prover.learn(proof or k.assume(condition))
 
     def run(self, stages: Iterable[Stage]) -> Theorem | None:

@@ -1,15 +1,16 @@
 """Everything that is said about a result, worded here once and kept as plain data. Entry: `diagnose`, `diagnostics`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from verify.check.results import DocumentResult, StepResult
-from verify.refute.witness import Witness
-from verify.terms import Term, printing
-from verify.terms.statements import Declaration, Definition, Hypothesis, Place, Unread
+from verify.refute import Attack, Witness
+from verify.terms import Op, Term, printing
+from verify.terms.statements import Declaration, Definition, Hypothesis, Place, Remark, Unread
 
 Severity = Literal["error", "warning", "note"]
+INTERNAL_ERROR = "internal error"
 
 
 @dataclass(frozen=True)
@@ -40,26 +41,63 @@ def diagnose(step: StepResult, *, fails: bool = True, verbose: bool = False) -> 
         details = [*_reading(step), *details, *_grounds(step)]
     wrong = step.verdict in ("refuted", "unread") or step.expected is not None
     severity: Severity = "note" if not fails else "error" if wrong else "warning"
-    code = "likely slip" if step.verdict == "open" and step.repairs else step.verdict
+    code = "likely slip" if _is_likely_slip(step) else step.verdict
     return Diagnostic(severity, code, _message(step, fails), step.place, step.text, tuple(details))
 
 
-def diagnostics(result: DocumentResult, *, verbose: bool = False) -> list[Diagnostic]:
+def diagnostics(
+    result: DocumentResult, *, verbose: bool = False, attacks: Mapping[StepResult, Attack] | None = None
+) -> list[Diagnostic]:
     """What to tell the author: the surest faults first, and each kind in source order. `verbose` lists every step."""
     failing = set(result.failures())
     shown = [step for step in result.steps if verbose or step in failing]
     if not verbose:
         shown.sort(key=_rank)
+    remarks = [remark for remark in result.document.remarks if verbose or not cause_of(remark)]
+    attacked = [
+        _attacked(step, attack) for step, attack in (attacks or {}).items() if attack.witness or attack.tightest
+    ]
     return [
         *(Diagnostic("error", "error", error.message, error.place) for error in result.errors),
         *(diagnose(step, fails=step in failing, verbose=verbose) for step in shown),
-        *(Diagnostic("note", remark.kind, remark.message, remark.place) for remark in result.document.remarks),
+        *(Diagnostic("note", remark.kind, remark.message, remark.place) for remark in remarks),
+        *sorted(attacked, key=lambda said: said.code == INTERNAL_ERROR),
     ]
+
+
+def _attacked(step: StepResult, attack: Attack) -> Diagnostic:
+    details = tuple(
+        detail for point in [attack.witness or attack.tightest] if point for detail in witness_details(point)
+    )
+    if attack.witness:
+        message = "this step was proved, yet it is false at this point. The fault is in verify; please report it"
+        return Diagnostic("error", INTERNAL_ERROR, message, step.place, step.text, details)
+    return Diagnostic("note", "cross-check", attack_summary(attack), step.place, step.text, details)
+
+
+def attack_summary(attack: Attack) -> str:
+    if attack.witness:
+        return "a counterexample was found"
+    held = f"it passed {counted(attack.trials, 'exact trial')}" if attack.trials else "no point was found to try"
+    return held if attack.ratio is None else f"{held}; the tightest ratio of its sides was {attack.ratio:.4g}"
+
+
+def cause_of(remark: Remark) -> str | None:
+    """Why a whole display was not checked, as the rest of a sentence about it; None for any other remark."""
+    cause = remark.message.removeprefix("this display ")
+    if remark.kind != "not checked" or cause == remark.message:
+        return None
+    return "is a definition" if cause.startswith("defines") else cause
+
+
+def _is_likely_slip(step: StepResult) -> bool:
+    """A step that lacks only a hypothesis is no slip: the text may state it in words that were not read."""
+    return step.verdict == "open" and bool(step.repairs) and not any(repair.assumed for repair in step.repairs)
 
 
 def _rank(step: StepResult) -> int:
     if step.verdict == "open":
-        return 1 if step.repairs else 2 if step.witness else 5
+        return 1 if _is_likely_slip(step) else 2 if step.witness else 5
     return {"refuted": 0, "proved": 0, "conditional": 3, "unread": 4}[step.verdict]
 
 
@@ -113,7 +151,18 @@ def _advice(step: StepResult) -> Iterator[Detail]:
         yield Detail("help", step.statement.help)
     for repair in step.repairs:
         yield Detail("repair", repair.words)
-        yield _shown("which proves", repair.formula)
+        if not repair.assumed:
+            yield _shown("then proved", repair.formula)
+        elif step.verdict == "open":
+            sentence = "verify: " + " ".join(map(_assumption, repair.assumed))
+            comment = f"% {sentence}" if step.file.lower().endswith((".tex", ".ltx")) else f"<!-- {sentence} -->"
+            yield Detail("help", f"if that is meant, put this line before the display: {comment}")
+
+
+def _assumption(formula: Term) -> str:
+    if formula.op is Op.FORALL:
+        return f"Assume ${printing.latex(formula.args[1].args[1])}$ for all ${printing.latex(formula.args[0])}$."
+    return f"Assume ${printing.latex(formula)}$."
 
 
 def _reading(step: StepResult) -> Iterator[Detail]:

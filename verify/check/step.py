@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from verify import kernel as k
 from verify.check.attempt import Attempt, is_firm, is_unrefuted, prove_from
 from verify.check.closing import Ledger, without
 from verify.check.evidence import Citations, record
+from verify.check.memory import Prover, counterexample
 from verify.check.relevance import context_for, relevant
+from verify.check.repairs import repairs
 from verify.check.results import StepResult
 from verify.check.scope import Entry, Scope
 from verify.kernel import Theorem
@@ -16,7 +19,7 @@ from verify.kernel import polynomial as p
 from verify.kernel.claims import finite
 from verify.kernel.normal import normal
 from verify.library import Library
-from verify.prove import QUICK, STEADY, THOROUGH, Prover, Stage
+from verify.prove import QUICK, STEADY, THOROUGH, Stage
 from verify.refute.witness import Witness
 from verify.terms import Op, SortError, Term
 from verify.terms import build as b
@@ -41,10 +44,7 @@ class Judge:
         return Attempt(claim, scope, self.library, self.ledger, using, hopeless)
 
     def counterexample(self, claim: Term, scope: Scope, effort: Literal["quick", "full"]) -> tuple[Witness | None, int]:
-        from verify.refute import refute
-
-        found = refute(claim, scope.context, effort=effort, oracle=self.oracle)
-        return found.witness, found.trials
+        return counterexample(claim, scope.context, effort, self.oracle)
 
     def oracle(self, formula: Term, facts: Sequence[Term]) -> bool:
         """Whether the kernel proves the formula from the facts, as the refuter asks of a witness's infinite tail."""
@@ -98,6 +98,9 @@ class Judge:
         if result.witness:
             result.difference = _difference(step.formula)
             result.follows_from = self._earlier_errors(step.formula, scope)
+            result.find_repairs = partial(
+                repairs, self, result.reading or step.formula, result.witness, (scope, *argument)[-1]
+            )
         return result
 
     def _decide(self, result: StepResult, scope: Scope, argument: Sequence[Scope]) -> None:

@@ -1,35 +1,52 @@
-"""The command `verify check`."""
+"""The options of `verify check`. The work is in `check_run`, which is loaded only when it runs."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from verify.terminal import printable
+Preamble = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", exists=True, dir_okay=False, help="Take macros from this file too. May be repeated."),
+]
 
 
 def check(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Markdown or LaTeX files, or folders.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object that lists every step.")] = False,
+    github: Annotated[bool, typer.Option("--github", help="Print annotations for GitHub Actions.")] = False,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Show every step, how it was read and what its proof used.")
     ] = False,
-    preamble: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Take macros from this file too. May be repeated.")
+    preamble: Preamble = None,
+    cross_check: Annotated[
+        bool, typer.Option("--cross-check", help="Also attack each proved step, and show how tight it is.")
+    ] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write the certificates and counterexamples.")
+    ] = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check from what --export wrote, with no search.")
+    ] = None,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the cache.")] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", metavar="N", min=1, max=60, help="Processes.  [default: as many as pay]"),
     ] = None,
 ) -> None:
-    """Prove or refute each step of a derivation."""
-    from verify.check.findings import summary
-    from verify.check.rendering import as_text
-    from verify.check.running import Request, documents_in, run
+    """Prove or refute each step of a derivation.
 
-    files = list(run(documents_in(paths), Request(tuple(preamble or ()), verbose)))
-    for file in files:
-        if file.refusal:
-            typer.echo(f"error: {printable(file.refusal)}", err=True)
-        for said in () if as_json else file.diagnostics:
-            typer.echo(as_text(said, file.source.get((said.place.file, said.place.line))) + "\n")
-    steps = [step for file in files for step in file.steps]
-    typer.echo(json.dumps({"steps": steps}) if as_json else summary(files))
-    raise typer.Exit(2 if any(file.refusal for file in files) else 0 if steps and all(f.passed for f in files) else 1)
+    Exits 0 if every step is proved or is as its marker expects, 1 if some step is not or there is none, and 2 if a
+    file cannot be opened.
+    """
+    if as_json and github:
+        raise typer.BadParameter("--json and --github both write to standard output; choose one")
+    from verify.check.cache import user_folder
+    from verify.check.running import Request
+    from verify.cli.check_run import check_all
+
+    cache = None if no_cache or replay else user_folder()
+    request = Request(
+        tuple(preamble or ()), verbose, cross_check, cache, replay, export is not None, verbose or not as_json
+    )
+    raise typer.Exit(check_all(paths, request, "json" if as_json else "github" if github else "text", export, jobs))

@@ -1,0 +1,110 @@
+"""Certificates and counterexamples from an earlier run, used in place of a search. Entry: `remembering`.
+
+A `Memory` is JSON data and is never trusted. The kernel replays each certificate from the facts on offer now, and each
+point is evaluated afresh; what fails is searched for as if it were absent. That a search failed cannot be rechecked,
+so it is not kept. A key names the claim with everything that the search was given, so an entry never stands in for a
+search that could now end otherwise.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from verify import kernel as k
+from verify import prove, refute
+from verify.check.scope import Premise
+from verify.kernel import Theorem
+from verify.kernel.certificate import export, replay
+from verify.library import Library
+from verify.terms import Term
+from verify.terms.statements import Declaration, Hypothesis
+
+Entries = dict[str, Any]
+
+
+@dataclass
+class Memory:
+    """`kept` gathers the entries that this run used or found. Unless `searching`, what is not `known` is not sought."""
+
+    known: Entries = field(default_factory=dict)
+    searching: bool = True
+    kept: Entries = field(default_factory=dict)
+
+
+_MEMORY: ContextVar[Memory | None] = ContextVar("memory", default=None)
+
+
+@contextmanager
+def remembering(memory: Memory | None) -> Iterator[None]:
+    """Every proof and counterexample that a check needs inside goes through this memory."""
+    token = _MEMORY.set(memory)
+    try:
+        yield
+    finally:
+        _MEMORY.reset(token)
+
+
+def _key(kind: str, formulas: Iterable[Term]) -> str:
+    return f"{kind} {hash(tuple(formula.key for formula in formulas)):x}"
+
+
+class Prover(prove.Prover):
+    """The prover, with a look in the memory first."""
+
+    def __init__(self, facts: Iterable[Theorem], library: Library, points: Iterable[Term] = ()) -> None:
+        self._offered, self._library = list(facts), library
+        super().__init__(self._offered, library, points)
+
+    def learn(self, *facts: Theorem) -> None:
+        self._offered += facts
+        super().learn(*facts)
+
+    def prove(self, goal: Term, stages: Iterable[prove.Stage]) -> Theorem | None:
+        if (memory := _MEMORY.get()) is None:
+            return super().prove(goal, stages)
+        key = _key("proof", [goal, *(fact.conclusion for fact in self._offered)])
+        if key in memory.known and (theorem := self._replayed(memory.known[key], goal)):
+            memory.kept[key] = memory.known[key]
+            return theorem
+        if theorem := super().prove(goal, stages) if memory.searching else None:
+            lemmas = sorted({fact.name for fact in map(self._library.stating, theorem.hypotheses) if fact})
+            memory.kept[key] = {"library": lemmas, "certificate": export(theorem, set(self._offered))}
+        return theorem
+
+    def _replayed(self, entry: Any, goal: Term) -> Theorem | None:
+        by_conclusion = {fact.conclusion: fact for fact in self._offered}
+        try:
+            stock = [formula for name in entry["library"] for formula in self._library.facts[name].formulas]
+            theorem = replay(entry["certificate"], by_conclusion.__getitem__)
+        except (LookupError, TypeError, k.Rejected, k.TooLarge):
+            return None
+        allowed = frozenset(stock).union(*(fact.hypotheses for fact in self._offered))
+        return theorem if theorem.conclusion is goal and theorem.hypotheses <= allowed else None
+
+
+def counterexample(
+    claim: Term,
+    context: Sequence[Premise],
+    effort: Literal["quick", "full"],
+    oracle: Callable[[Term, Sequence[Term]], bool],
+) -> tuple[refute.Witness | None, int]:
+    """A witness from the memory or else from a search, and the count of trials that the search made."""
+    memory = _MEMORY.get()
+    key = _key("point", [claim, *(formula for premise in context for formula in _formulas(premise))]) if memory else ""
+    witness, trials = None, 0
+    if memory and key in memory.known:
+        witness = refute.recheck(claim, context, memory.known[key], oracle)
+    if witness is None and (memory is None or memory.searching):
+        found = refute.refute(claim, context, effort=effort, oracle=oracle)
+        witness, trials = found.witness, found.trials
+    if memory and witness:
+        memory.kept[key] = witness.point
+    return witness, trials
+
+
+def _formulas(premise: Premise) -> Sequence[Term]:
+    if isinstance(premise, Declaration):
+        return [premise.variable]
+    return [premise.formula] if isinstance(premise, Hypothesis) else premise.equations
