@@ -118,7 +118,7 @@ def is_recursive(rules: Rules, name: Term) -> bool:
 
 
 def defined_value(evaluator: Evaluator, name: Term, path: tuple[Any, ...], sort: Sort) -> Any:
-    """The value of a defined name at some arguments. Where no equation applies, it is what was declared, if anything."""
+    """A defined name's value at some arguments. Where no equation applies, it is what was declared, if anything."""
     if sort.kind is Kind.FUNCTION and all(len(rule.patterns) > len(path) for rule in evaluator.rules[name]):
         return Closure(lambda argument: defined_value(evaluator, name, (*path, argument), peeled(sort)))
     key = (name, key_of(path))

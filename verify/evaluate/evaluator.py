@@ -171,6 +171,17 @@ def _expectation(self: Evaluator, term: Term, scope: Scope) -> Any:
     return result
 
 
+def _conditional(self: Evaluator, term: Term, scope: Scope) -> Any:
+    """The average over the outcomes that the condition cannot tell from this one."""
+    quantity, given, here = (self.value(arg, scope) for arg in term.args)
+    result, mass = self.zero(term.sort, scope), ZERO
+    for outcome, chance in zip(self.outcomes, self.chances, strict=True):
+        value = quantity.at(outcome)
+        if OPERATIONS[Op.EQUAL](given.at(outcome), given.at(here)):
+            result, mass = added(result, scaled(chance, value)), mass + chance
+    return scaled(numbers.inverse(mass), result)
+
+
 def _basis(self: Evaluator, term: Term, scope: Scope) -> Any:
     size = self.size(term.args[1], scope)
     return numbers.unit(position(self.value(term.args[0], scope), size), size)
@@ -223,6 +234,7 @@ _SPECIAL: dict[Op, Callable[[Evaluator, Term, Scope], Any]] = {
     Op.PRODUCT: _series,
     Op.TABULATE: _tabulate,
     Op.EXPECTATION: _expectation,
+    Op.CONDITIONAL: _conditional,
     Op.LAMBDA: lambda self, term, scope: Closure(lambda x: self.value(term.args[1], {**scope, term.args[0]: x})),
     **dict.fromkeys(EXTREMA, extremum),
     Op.SOME: _some,

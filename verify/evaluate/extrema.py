@@ -162,7 +162,8 @@ def game_value(rows: Sequence[Sequence[Scalar]]) -> Scalar:
 def _as_game(evaluator: Evaluator, term: Term, scope: Scope) -> Scalar | None:
     """max … max min … min (or the reverse) over simplices, of a payoff that is affine in each player's variables."""
     players: list[list[tuple[Term, int]]] = []
-    body, upward, bound = term, None, set()
+    body, upward = term, None
+    bound: set[Term] = set()
     while body.op in EXTREMA and body.args[0].sort.kind is Kind.VECTOR:
         variable, inner, condition = body.args
         if (not players and inner.op not in EXTREMA) or variable in bound or not condition.free.isdisjoint(bound):

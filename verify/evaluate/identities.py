@@ -165,9 +165,9 @@ def _power(positive: Sum, exponent: Any) -> Form:
 def _exp(form: Form) -> Form:
     result = Form(_ONE)
     for monomial, coefficient in form.top.items():
-        [(atom, exponent)] = monomial if len(monomial) == 1 else [(("", None), (0, 1))]
-        if atom[0] == "log" and exponent == (1, 1) and form.bottom == _ONE:
-            factor = _power(_thawed(atom[1]), coefficient)
+        logs = [atom[1] for atom, exponent in monomial if atom[0] == "log" and exponent == (1, 1)]
+        if len(logs) == len(monomial) == 1 and form.bottom == _ONE:
+            factor = _power(_thawed(logs[0]), coefficient)
         else:
             factor = Form(_atom(("exp", frozen(Form({monomial: fmpq(1)}, form.bottom))), coefficient))
         result = _times(result, factor)

@@ -114,7 +114,7 @@ class Irrational(Extended):
     def __init__(self, name: str, *parts: Any) -> None:
         spend(3)
         self.name, self.parts = name, parts
-        self.ball = _ON_BALLS[name](*[part.ball if type(part) is Irrational else part for part in parts])
+        self.ball: Any = _ON_BALLS[name](*[part.ball if type(part) is Irrational else part for part in parts])
         self._form: identities.Form | None = None
 
     def plus(self, other: Scalar) -> Scalar:
@@ -228,7 +228,7 @@ def simplest(number: Scalar) -> Scalar:
 def fingerprint(number: Scalar) -> Hashable:
     """Numbers with one fingerprint are equal."""
     number = simplest(number)
-    return identities.frozen(number.form()) if type(number) is Irrational else number  # type: ignore[no-any-return]
+    return identities.frozen(number.form()) if type(number) is Irrational else number
 
 
 def tamed(number: Scalar) -> Scalar:

@@ -118,9 +118,9 @@ def _first_unusual(values: Iterable[Any], is_usual: Callable[[Any], bool]) -> An
 def _deciding_points(evaluator: Evaluator, variable: Term, body: Term, scope: Scope) -> list[Any] | None:
     """Finitely many values such that the body holds for all values if it holds for these."""
     guard, claim = body.args if body.op is Op.IMPLIES else (build.TRUE, body)
-    if claim.op is Op.HAS_GRADIENT and claim.args[1] is variable and variable not in claim.args[0].free:
-        if guard is build.TRUE and isinstance(function := evaluator.value(claim.args[0], scope), Spline):
-            return [] if function.is_differentiable() else None
+    everywhere = body.op is Op.HAS_GRADIENT and body.args[1] is variable and variable not in body.args[0].free
+    if everywhere and isinstance(function := evaluator.value(body.args[0], scope), Spline):
+        return [] if function.is_differentiable() else None
     if variable.sort.kind is not Kind.VECTOR or guard.op is not Op.MEMBER:
         return None
     region = evaluator.region(variable, guard, scope)
@@ -136,7 +136,8 @@ def _deciding_points(evaluator: Evaluator, variable: Term, body: Term, scope: Sc
 def guards_of(formula: Term) -> list[Term]:
     """Conditions on a quantifier's variable outside which its body holds trivially (∀) or fails (∃)."""
     variable, body = formula.args
-    guards, inner = [], set()
+    guards: list[Term] = []
+    inner: set[Term] = set()
     while body.op is formula.op or (body.op is Op.IMPLIES and formula.op is Op.FORALL):
         if body.args[0] is variable:
             return guards

@@ -225,7 +225,7 @@ def _falling_ray(objective: Polynomial, cell: Sequence[Condition], symbols: Sequ
     if downward_direction(form) is None:
         flat = [(derivative(form, symbol), NULL) for symbol in symbols]
         return linear_point([*cone, *flat, (leading(objective, 1), NEGATIVE)])
-    axes = [({(symbol,): ONE}, side) for symbol in symbols for side in (POSITIVE, NEGATIVE)]
+    axes: list[Condition] = [({(symbol,): ONE}, side) for symbol in symbols for side in (POSITIVE, NEGATIVE)]
     rays = [ray for axis in axes if (ray := linear_point([*cone, axis])) is not None]
     if not rays:
         return None

@@ -49,7 +49,7 @@ _MOST_CELLS = 150
 class Cell(NamedTuple):
     """Where the conditions hold, the evaluation gave `outcome`: a value, or the `NoValue` that it raised.
 
-    `own` are those of the conditions that this exploration added, and `roots` says what each root symbol is the root of.
+    `own` are the conditions that this exploration added, and `roots` says what each root symbol is the root of.
     """
 
     conditions: list[Condition]
@@ -90,7 +90,7 @@ class Paths:
                     raise Unsettled("too much work")
                 own = [known for key, known in self._known.items() if outer["_known"].get(key) is not known]
                 used = symbols_of(*(polynomial for polynomial, _ in self._known.values()))
-                ranges = [({(s,): ONE}, self.signs[s]) for s in used if self.signs[s] != ANY_SIGN]
+                ranges: list[Condition] = [({(s,): ONE}, self.signs[s]) for s in used if self.signs[s] != ANY_SIGN]
                 cells.append(Cell([*ranges, *self._known.values()], own, self.roots, outcome))
         finally:
             self.__dict__.update(outer)
@@ -175,7 +175,8 @@ class Paths:
         if degree(polynomial) > 1 or signs == NON_ZERO:
             return True
         symbols = set(symbols_of(polynomial))
-        others = [*self._known.values(), *(({(symbol,): ONE}, self.signs[symbol]) for symbol in sorted(symbols))]
+        others: list[Condition] = [({(symbol,): ONE}, self.signs[symbol]) for symbol in sorted(symbols)]
+        others += self._known.values()
         spend(len(others))
         others = [
             (other, allowed)

@@ -18,7 +18,18 @@ from verify.refute.tails import Oracle, completed
 from verify.refute.witness import Shown, Witness
 from verify.terms import ORDERINGS, RELATIONS, Term
 
-__all__ = ["Attack", "Refutation", "Shown", "Witness", "attack", "holds_at", "recheck", "refute", "satisfy", "sides_along"]
+__all__ = [
+    "Attack",
+    "Refutation",
+    "Shown",
+    "Witness",
+    "attack",
+    "holds_at",
+    "recheck",
+    "refute",
+    "satisfy",
+    "sides_along",
+]
 
 _QUICK, _SHRINKING, _CHECKING = 5_000, 60_000, 600_000
 _Stage = tuple[int, Callable[[], Point | None]]
@@ -42,13 +53,16 @@ class Attack:
     tightest: Witness | None
 
 
-def refute(claim: Term, context: Context, *, effort: Literal["quick", "full"], oracle: Oracle | None = None) -> Refutation:
+def refute(
+    claim: Term, context: Context, *, effort: Literal["quick", "full"], oracle: Oracle | None = None
+) -> Refutation:
     """Look for a point at which every hypothesis of the context is true and the claim is false."""
     searches = [Search(problem, oracle if effort == "full" else None) for problem in problems_of(claim, context)]
     return Refutation(_run(searches, _quick if effort == "quick" else _full), sum(search.trials for search in searches))
 
 
 def _quick(search: Search) -> Iterator[_Stage]:
+    search.patience = 2
     yield _QUICK, lambda: search.sample(24, 3)
 
 
@@ -116,8 +130,12 @@ def recheck(claim: Term, context: Context, point: Any, oracle: Oracle | None = N
     """The witness that an untrusted `Witness.point` gives, if it is one."""
     for problem in problems_of(claim, context):
         with allowance(_CHECKING, separate=True):
-            found, score = Search(problem, oracle).attempt(_genome(problem, point))
-        if found is not None and score == math.inf:
+            search, genome = Search(problem, oracle), _genome(problem, point)
+            found, score = search.attempt(genome)
+            # A point keeps rationals only, so an irrational value that was solved for is solved for again.
+            if found is not None and score < math.inf:
+                found = search.solve(found.genome)
+        if found is not None:
             return _shown(found)
     return None
 
@@ -143,7 +161,9 @@ def holds_at(formula: Term, context: Context, point: Any) -> bool | None:
         return whole.evaluator.truth(formula) if whole else None
 
 
-def sides_along(claim: Term, context: Context, horizon: Term, point: Any, count: int = 30) -> list[tuple[int, float, float]]:
+def sides_along(
+    claim: Term, context: Context, horizon: Term, point: Any, count: int = 30
+) -> list[tuple[int, float, float]]:
     """(T, left side, right side) for T = 1, 2, …, with the rest of the point kept as far as the hypotheses allow."""
     rows = []
     for problem in problems_of(claim, context)[:1]:

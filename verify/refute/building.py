@@ -149,7 +149,9 @@ class Builder:
             return True
         layout = point.layout
         broken = next(found for found in owned if not point.meets([found]))
-        earlier = [found for other in layout.slots[: layout.position[slot] + 1] for found in layout.owned.get(other, ())]
+        earlier = [
+            found for other in layout.slots[: layout.position[slot] + 1] for found in layout.owned.get(other, ())
+        ]
         for other in sorted(broken.reads - {slot}, key=layout.position.__getitem__, reverse=True)[:3]:
             touched = [found for found in earlier if other in found.reads and (found is broken or found not in owned)]
             if self._adjust(point, other, touched) and (point.meets(owned) or self._adjust(point, slot, owned)):
@@ -196,7 +198,11 @@ class Builder:
     def _solve_ground(self, point: Point, slot: Slot, ground: list[Instance]) -> bool:
         before = point.get(slot)
         for formula, scope, _ in ground:
-            if formula.op is Op.MEMBER and formula.args[0].sort is point.sort(slot) and not point.meets([Instance(formula, scope, set())]):
+            if (
+                formula.op is Op.MEMBER
+                and formula.args[0].sort is point.sort(slot)
+                and not point.meets([Instance(formula, scope, set())])
+            ):
                 with suppress(NoValue):
                     nearest = point.evaluator.value(formula.args[1], scope).nearest(tuple(flattened(before)))
                     point.put(slot, point.evaluator.shaped(point.sort(slot), {}, iter(nearest)))

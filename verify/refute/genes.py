@@ -18,7 +18,7 @@ from verify.refute.layout import Instance, Slot
 from verify.terms import INTEGER, Kind, Op, Sort, Term, build
 
 Gene = tuple[Any, ...]
-# The numbers of a function: its constant, a kink and a bend with their place, then each coordinate's slope and curvature.
+# A function's numbers: its constant, a kink and a bend with their place, then each coordinate's slope and curvature.
 CONSTANT, KINK, BEND, PLACE, WIDTH, CURVES = range(6)
 SMALL = [fmpq(*pair) for pair in [(0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (-2, 1), (3, 1), (-1, 2), (4, 1), (1, 4)]]
 
@@ -55,7 +55,9 @@ def from_json(point: Any, variables: Sequence[Term]) -> Genome | None:
     """The part of an untrusted point that concerns these variables, or None if it is malformed."""
     names = {label(name): name for name in variables}
     try:
-        integers = {names[key]: n for key, n in point["integers"].items() if key in names and names[key].sort is INTEGER}
+        integers = {
+            names[key]: n for key, n in point["integers"].items() if key in names and names[key].sort is INTEGER
+        }
         genes = {
             (names[key], tuple(map(int, path))): tuple(fmpq(*map(int, number.split("/"))) for number in numbers)
             for key, path, numbers in point["values"]
@@ -127,7 +129,9 @@ def _function(evaluator: Evaluator, sort: Sort, gene: Gene, demands: Sequence[In
     if len(places) == 1 and result.scalar and result is not INTEGER:
         differentiable = any(_ends_in_gradient(found.formula) for found in demands)
         return _spline(evaluator, gene, own, differentiable)
-    if result is INTEGER or any(not (place.scalar or place.dimensions or place.kind is Kind.OUTCOME) for place in places):
+    if result is INTEGER or any(
+        not (place.scalar or place.dimensions or place.kind is Kind.OUTCOME) for place in places
+    ):
         raise Unsettled("a function of this sort")
     size = len(gene) // evaluator.count(result, {})
     parts = [_spline(evaluator, gene[n : n + size], [], True) for n in range(0, len(gene), size)]
@@ -148,7 +152,9 @@ class Several(Closure):
 
 
 def _ends_in_gradient(formula: Term) -> bool:
-    return _ends_in_gradient(formula.args[1]) if formula.op in (Op.FORALL, Op.IMPLIES) else formula.op is Op.HAS_GRADIENT
+    return (
+        _ends_in_gradient(formula.args[1]) if formula.op in (Op.FORALL, Op.IMPLIES) else formula.op is Op.HAS_GRADIENT
+    )
 
 
 def _spline(evaluator: Evaluator, gene: Gene, properties: Sequence[Instance], differentiable: bool) -> Spline:

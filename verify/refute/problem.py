@@ -163,7 +163,9 @@ def problem_from(
     return Problem(index, variables, rules, list(hypotheses), claim)
 
 
-def _goals(claim: Term, bound: list[Term], given: list[Term], index: Index) -> Iterator[tuple[list[Term], list[Term], Term]]:
+def _goals(
+    claim: Term, bound: list[Term], given: list[Term], index: Index
+) -> Iterator[tuple[list[Term], list[Term], Term]]:
     if claim.op is Op.FORALL:
         name = claim.args[0]
         while name in index.order or name in bound or name in claim.free:

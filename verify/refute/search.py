@@ -25,7 +25,7 @@ from verify.terms import RELATIONS, Kind, Op, Term
 from verify.terms.binding import ordered, subterms
 
 _TRIAL, _CONFIRMING, _MODEL = 60_000, 150_000, 150_000
-_MOST_DISAPPOINTMENTS, _MOST_QUESTIONS = 12, 2
+_MOST_DISAPPOINTMENTS, _MOST_QUESTIONS = 20, 2
 _models: dict[Any, Genome | None] = {}
 
 
@@ -33,7 +33,7 @@ class Search:
     def __init__(self, problem: Problem, oracle: Oracle | None, fixed: Mapping[Term, int] | None = None) -> None:
         self.problem, self.builder, self.fixed = problem, Builder(problem), fixed or {}
         self.oracle, self.questions = oracle, 0
-        self.random = Random(0)
+        self.random, self.patience = Random(0), _MOST_DISAPPOINTMENTS
         self.trials = self.disappointments = 0
         # The valid points that came closest to breaking the claim, for each choice of the integers.
         self.closest: dict[tuple[int, ...], tuple[float, Genome]] = {}
@@ -44,7 +44,7 @@ class Search:
 
     @property
     def may_go_on(self) -> bool:
-        return METER.left > 0 and self.disappointments < _MOST_DISAPPOINTMENTS
+        return METER.left > 0 and self.disappointments < self.patience
 
     def shape(self, dimension: int, horizon: int, *, vary: bool = False) -> Genome | None:
         """Integers of about these sizes that meet the hypotheses on integers alone."""
@@ -52,7 +52,11 @@ class Search:
         integers = {}
         for name in problem.integers:
             size = dimension if name in problem.dimensions else horizon
-            integers[name] = random.randint(1 if name in problem.dimensions else -1, size) if vary and random.random() < 0.6 else size
+            integers[name] = (
+                random.randint(1 if name in problem.dimensions else -1, size)
+                if vary and random.random() < 0.6
+                else size
+            )
         integers.update(self.fixed)
 
         def broken() -> list[Term]:
@@ -66,7 +70,9 @@ class Search:
             names = [name for name in reversed(problem.integers) if name in before[0].free and name not in self.fixed]
             nearby = [int(n.floor()) + step for n in self.literals for step in (0, 1, -1)]
             start = dict(integers)
-            for name, value in ((name, value) for name in names for value in sorted({*range(-2, 9), *nearby, *start.values(), *(v + 1 for v in start.values())}, key=lambda v: (abs(v - start[name]), v))):
+            values = {*range(-2, 9), *nearby, *start.values(), *(value + 1 for value in start.values())}
+            changes = [(name, v) for name in names for _, v in sorted((abs(v - start[name]), v) for v in values)]
+            for name, value in changes:
                 integers = {**start, name: value}
                 if before[0] not in (after := broken()) and len(after) < len(before):
                     break
@@ -92,7 +98,7 @@ class Search:
     def attempt(self, genome: Genome | None, draw: Draw | None = None) -> tuple[Point | None, float]:
         """Build a point and score it. A point at which the claim fails comes back only if it is a whole witness."""
         with allowance(_TRIAL if draw or not genome or self.problem.variables != self.problem.integers else 5 * _TRIAL):
-            point = genome and self.builder.build(genome, draw)
+            point = self.builder.build(genome, draw) if genome else None
             score = self.score(point) if point else None
         if point is None or score is None:
             return None, -math.inf
@@ -114,7 +120,7 @@ class Search:
                     with allowance(5 * _TRIAL, separate=True):
                         if claim is None or whole.evaluator.truth(claim) is False:
                             return whole
-                self.disappointments += 1
+                self.disappointments += 1 + (_CONFIRMING - METER.left) // 20_000
         return None
 
     def _ask(self, formula: Term, facts: Any) -> bool:
@@ -124,7 +130,9 @@ class Search:
     def _others_hold(self, genome: Genome) -> bool:
         key = tuple(genome.integers.values())
         if self.problem.claim is not None and key not in self._others:
-            self._others[key] = all(model_of(self.problem, *group, genome.integers) for group in self.problem.other_groups())
+            self._others[key] = all(
+                model_of(self.problem, *group, genome.integers) for group in self.problem.other_groups()
+            )
         return self._others.get(key, True)
 
     def sample(self, rounds: int, widest: int) -> Point | None:
@@ -135,9 +143,15 @@ class Search:
             if not self.may_go_on:
                 break
             top = min(widest, 1 + (n + 3) // 4) if widest <= 4 else self.random.choice((2, 2, 3, 3, 4, 5, widest))
-            sizes = (1, 1) if n < 3 and widest <= 4 else (self.random.choice((top, top, 1, 2)), self.random.choice((top, top, 2)))
+            sizes = (
+                (1, 1)
+                if n < 3 and widest <= 4
+                else (self.random.choice((top, top, 1, 2)), self.random.choice((top, top, 2)))
+            )
             style = (0, 1, 2, 2, 1, 2, 3, 6, 4, 5)[n] if n < 10 else self.random.randrange(1, Draw.STYLES)
-            if found := _found(self.attempt(self.shape(*sizes, vary=n % 2 == 1), Draw(self.random, style, self.literals))):
+            if found := _found(
+                self.attempt(self.shape(*sizes, vary=n % 2 == 1), Draw(self.random, style, self.literals))
+            ):
                 return found
         return None
 
@@ -145,12 +159,20 @@ class Search:
         """High dimensions and late horizons, with plain values."""
         sizes = {*range(3, 14), 16, 20, 30, 50, 64, 100, 150, 300, 1000, 3000, 13_000, 10**5, 10**6, 10**9}
         sizes |= {int(n.floor()) + step for n in self.literals for step in (0, 1, 2) if 2 < n < 10**12}
+        sizes |= set(range(14, 130)) if self.problem.variables == self.problem.integers else set()
         for size in sorted(sizes) if self.problem.integers else ():
-            shapes = [(size, 2)] * (bool(self.problem.dimensions) and size <= 1100) + [(1, size)] * (len(self.problem.dimensions) < len(self.problem.integers))
+            shapes = [(size, 2)] * (bool(self.problem.dimensions) and size <= 1100) + [(1, size)] * (
+                len(self.problem.dimensions) < len(self.problem.integers)
+            )
             for dimension, horizon in shapes:
                 for style in (0, 1, 6) if self.problem.variables != self.problem.integers else (0,):
                     genome = self.shape(dimension, horizon, vary=style == 1) if self.may_go_on else None
-                    if found := _found(self.attempt(genome, Draw(self.random, style) if self.problem.variables != self.problem.integers else None)):
+                    if found := _found(
+                        self.attempt(
+                            genome,
+                            Draw(self.random, style) if self.problem.variables != self.problem.integers else None,
+                        )
+                    ):
                         return found
         return None
 
@@ -169,12 +191,15 @@ class Search:
         numeric = [slot for slot in point.layout.active if point.is_numeric(slot)]
         count = sum(len(flattened(point.get(slot))) for slot in numeric)
         arrays = [slot for slot in numeric if point.sort(slot).kind is Kind.VECTOR]
-        groups = [[slot] for slot in numeric[::-1][:6]] + [group for group in (numeric, arrays) if group[1:] and count <= 8]
-        for slots in groups:
+        groups = [[slot] for slot in numeric[::-1][:6]] + [
+            group for group in (numeric, arrays) if group[1:] and count <= 8
+        ]
+
+        def breaks(slots: list[Slot]) -> bool:
             touched = [found for found in point.layout.instances if not found.reads.isdisjoint(slots)]
-            if self.may_go_on and point.solve(slots, lambda: point.all_hold(touched) and not point.evaluator.value(claim, {}), 15_000):  # noqa: B023
-                return self.confirm(point)
-        return None
+            return point.solve(slots, lambda: point.all_hold(touched) and not point.evaluator.value(claim, {}), 15_000)
+
+        return self.confirm(point) if any(self.may_go_on and breaks(slots) for slots in groups) else None
 
     def climb(self, genome: Genome, steps: int) -> Point | None:
         """Move a few numbers at a time towards equality, with a step that grows on success and shrinks on failure."""
@@ -201,7 +226,11 @@ class Search:
                 old = approximate(gene[n])
                 new = old * factor if move < 0.15 or move > 0.7 else old + random.gauss(0, reach) * max(abs(old), 0.3)
                 if abs(new) < 1e12:
-                    gene[n] = random.choice(SMALL) if move > 0.92 else rational_near(new, int(30 / reach / min(1, abs(new) + 1e-6)))
+                    gene[n] = (
+                        random.choice(SMALL)
+                        if move > 0.92
+                        else rational_near(new, int(30 / reach / min(1, abs(new) + 1e-6)))
+                    )
             genes[slot] = tuple(gene)
             if slot[1] and random.random() < 0.25:
                 genes.update(dict.fromkeys(_later(point, slot), tuple(gene)))
@@ -216,7 +245,9 @@ def _found(attempt: tuple[Point | None, float]) -> Point | None:
     return attempt[0] if attempt[1] == math.inf else None
 
 
-def model_of(problem: Problem, formulas: tuple[Term, ...], names: set[Term], integers: Mapping[Term, int]) -> Genome | None:
+def model_of(
+    problem: Problem, formulas: tuple[Term, ...], names: set[Term], integers: Mapping[Term, int]
+) -> Genome | None:
     """Values that satisfy a group of hypotheses, with these integers. Remembered, and not charged to the caller."""
     fixed = {name: value for name, value in integers.items() if name in names}
     rules = tuple((name, *problem.index.rules.get(name, ()), name in problem.index.declared) for name in ordered(names))

@@ -29,7 +29,13 @@ def witness_at(point: Point) -> Witness:
     names = set(problem.variables) | problem.rules.keys()
     matter = dependencies(problem.rules, claim.free) if claim else names
     # What a hypothesis compares them with is needed to check that hypothesis.
-    matter = matter.union(*(formula.free for formula in problem.hypotheses if any(n in matter and n.sort is not INTEGER for n in formula.free)))
+    matter = matter.union(
+        *(
+            formula.free
+            for formula in problem.hypotheses
+            if any(n in matter and n.sort is not INTEGER for n in formula.free)
+        )
+    )
     values: list[tuple[Shown, Shown]] = []
     for name in [*problem.variables, *(name for name in problem.rules if name not in problem.variables)]:
         if name in matter:
@@ -146,10 +152,16 @@ def _value(value: Any, sort: Sort) -> Shown:
     if not sort.scalar:
         return exact or Shown("…", r"\dots")
     number = approximate(value)
-    rough = f"{number:.15g}" if math.isfinite(number) and number else Irrational("plus", value, 0).ball.str(6, radius=False)
+    rough = (
+        f"{number:.15g}" if math.isfinite(number) and number else Irrational("plus", value, 0).ball.str(6, radius=False)
+    )
     if exact and len(exact.text) < 60:
-        rough = f"{number:.6g}"
-        return exact if rough == exact.text else Shown(f"{exact.text} ≈ {rough.replace('-', '−')}", rf"{exact.latex} \approx {rough}")
+        rough = f"{number:.6g}" if type(value) is Irrational else f"{number:.15g}"
+        return (
+            exact
+            if rough == exact.text
+            else Shown(f"{exact.text} ≈ {rough.replace('-', '−')}", rf"{exact.latex} \approx {rough}")
+        )
     return Shown(f"{rough.replace('-', '−')}…", rf"{rough}\dots")
 
 
@@ -159,7 +171,11 @@ def term_of(value: Any, sort: Sort) -> Term | None:
         return _scalar(value)
     if isinstance(value, tuple):
         parts = [part for entry in value if (part := term_of(entry, peeled(sort))) is not None]
-        return build.make(Op.VECTOR if sort.kind is Kind.VECTOR else Op.MATRIX, *parts) if len(parts) == len(value) else None
+        return (
+            build.make(Op.VECTOR if sort.kind is Kind.VECTOR else Op.MATRIX, *parts)
+            if len(parts) == len(value)
+            else None
+        )
     if isinstance(value, Ball | Box | Pair):
         return _region(value, sort.parts[0])
     return None
@@ -194,7 +210,9 @@ def _atom(atom: identities.Atom, exponent: tuple[int, int]) -> Term:
     power = build.number(Fraction(*exponent))
     if kind == "exp":
         argument = _form(*map(dict, inside))
-        return build.make(Op.EXP, power if argument is build.ONE else build.multiply(*[power] * (power is not build.ONE), argument))
+        return build.make(
+            Op.EXP, power if argument is build.ONE else build.multiply(*[power] * (power is not build.ONE), argument)
+        )
     base = build.make(Op.PI) if kind == "pi" else build.number(inside) if kind == "integer" else _form(dict(inside))
     base = build.make(Op.LOG, base) if kind == "log" else base
     return base if power is build.ONE else build.power(base, power)
@@ -230,7 +248,10 @@ def _region(region: Ball | Box | Pair, element: Sort) -> Term | None:
     x = build.variable("z", element if element.scalar else vector_sort(build.number(size)))
 
     def exact(value: Any) -> Term:
-        term = term_of(value[0] if element.scalar and isinstance(value, tuple) else value, x.sort if isinstance(value, tuple) else REAL)
+        term = term_of(
+            value[0] if element.scalar and isinstance(value, tuple) else value,
+            x.sort if isinstance(value, tuple) else REAL,
+        )
         if term is None:
             raise NoValue
         return term
@@ -245,7 +266,9 @@ def _region(region: Ball | Box | Pair, element: Sort) -> Term | None:
         for n, (low, high) in enumerate(region.sides):
             part = _coordinate(x, n)
             if low is not None and high is not None:
-                bounds.append(build.equal(part, exact(low)) if low == high else build.between(exact(low), part, exact(high)))
+                bounds.append(
+                    build.equal(part, exact(low)) if low == high else build.between(exact(low), part, exact(high))
+                )
             elif low is not None or high is not None:
                 bounds.append(build.at_least(part, exact(low)) if high is None else build.at_most(part, exact(high)))
         condition = build.conjunction(*bounds)

@@ -14,13 +14,21 @@ from verify.refute.solving import rational_near
 
 
 def _cost(number: Any) -> int:
-    return 0 if not number else 2 * (int(abs(number.p)) + 2 * int(number.q)).bit_length() + (number < 0) + (abs(number) != 1)
+    return (
+        0
+        if not number
+        else 2 * (int(abs(number.p)) + 2 * int(number.q)).bit_length() + (number < 0) + (abs(number) != 1)
+    )
 
 
 def _size(point: Point) -> tuple[int, int, int]:
     genome = point.genome
     cost = sum(_cost(number) for gene in genome.genes.values() for number in gene)
-    changes = sum(gene != genome.genes.get((name, (path[0] - 1, *path[1:])), gene) for (name, path), gene in genome.genes.items() if path)
+    changes = sum(
+        gene != genome.genes.get((name, (path[0] - 1, *path[1:])), gene)
+        for (name, path), gene in genome.genes.items()
+        if path
+    )
     return sum(abs(value - 1) for value in genome.integers.values()), genome.extra, cost + 6 * changes
 
 

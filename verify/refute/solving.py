@@ -47,7 +47,9 @@ def _guesses(start: Place, cell: Sequence[Condition]) -> Iterator[Place]:
         if wall is None:
             yield place
             break
-        solved = solve_equations([add(wall[0], constant(fmpq(-1, 4) if wall[1] in (POSITIVE, NON_ZERO) else 0))], solved)
+        solved = solve_equations(
+            [add(wall[0], constant(fmpq(-1, 4) if wall[1] in (POSITIVE, NON_ZERO) else 0))], solved
+        )
     else:
         return
     axes = [_projected({symbol: ONE * (symbol == axis) for symbol in start}, solved) for axis in list(start)[:4]]
@@ -58,7 +60,11 @@ def _guesses(start: Place, cell: Sequence[Condition]) -> Iterator[Place]:
             centre = origin | ((stationary(polynomial, solved) or {}) if degree(polynomial) == 2 else {})
             for direction in (regions.difference(centre, place), *directions):
                 for found in regions.along(place, direction, cell):
-                    if signs & NULL and not _is_rational(found) and any(abs(value) not in (0, 1) for value in start.values()):
+                    if (
+                        signs & NULL
+                        and not _is_rational(found)
+                        and any(abs(value) not in (0, 1) for value in start.values())
+                    ):
                         yield from _by_chord(found, centre, directions, polynomial)
                     yield found
             yield centre

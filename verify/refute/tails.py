@@ -38,7 +38,8 @@ def _with_tails(point: Point, oracle: Oracle | None) -> Iterator[Point]:
     count = _holding(best, hypotheses)
     while count < len(hypotheses) and METER.left > 0:
         reach = dependencies(point.evaluator.rules, hypotheses[count].free)
-        for name, tail in [(name, tail) for name in point.layout.free if name in reach for tail in _options(point, name)]:
+        changes = [(name, tail) for name in point.layout.free if name in reach for tail in _options(point, name)]
+        for name, tail in changes:
             other = with_tails(point, {**best.genome.tails, name: tail})
             if _holding(other, [hypotheses[count]]) and (more := _holding(other, hypotheses)) > count:
                 best, count = other, more
@@ -131,7 +132,11 @@ def _rules(point: Point, name: Term) -> dict[str, Equation]:
         elif left.op is Op.INNER and right is build.ZERO and any(map(is_term, left.args)):
             other = left.args[is_term(left.args[0])]
             normals.append(substitute(other, {formula.args[0]: _time(formula)}))
-        elif body.op is Op.EQUAL and (norm := left.args[0] if left.op is Op.POWER else left).op is Op.NORM and is_term(norm.args[0]):
+        elif (
+            body.op is Op.EQUAL
+            and (norm := left.args[0] if left.op is Op.POWER else left).op is Op.NORM
+            and is_term(norm.args[0])
+        ):
             size = formula, norm.args[0], right if norm is left else build.power(right, build.HALF)
     if size and normals and size[0].args[0].sort is INTEGER:
         formula, left, length = size
@@ -153,7 +158,9 @@ def _unit_normal(vectors: Sequence[Term]) -> Term:
         return build.entry(vector, build.number(i))
 
     def unit(*parts: Term) -> Term:
-        whole = build.add(*(build.multiply(x, build.make(Op.BASIS, build.number(i), size)) for i, x in enumerate(parts, 1)))
+        whole = build.add(
+            *(build.multiply(x, build.make(Op.BASIS, build.number(i), size)) for i, x in enumerate(parts, 1))
+        )
         return build.divide(whole, build.norm(whole))
 
     result = unit(build.ONE)

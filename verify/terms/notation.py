@@ -40,6 +40,7 @@ SPELLINGS: dict[str, tuple[str, str]] = {
     "sum": (r"\sum", "Σ"),
     "product": (r"\prod", "∏"),
     "expectation": (r"\mathbb{E}\left[@\right]", "𝔼[@]"),
+    "conditional": (r"\mathbb{E}\left[@ \mid @\right]", "𝔼[@ | @]"),
     "lambda": (r"@ \mapsto @", "@ ↦ @"),
     "maximum": (r"\max", "max"),
     "minimum": (r"\min", "min"),

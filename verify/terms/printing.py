@@ -151,6 +151,10 @@ class _Printer:
         match term.op:
             case Op.IF:
                 shown = self.fill(key, self.show(rest[0]), self.show(first), self.show(rest[1]))
+            case Op.CONDITIONAL:
+                quantity, given = (part.args[1] if part.op is Op.LAMBDA else part for part in term.args[:2])
+                names = map(self.show, given.args if given.op is Op.VECTOR else [given])
+                shown = self.fill(key, self.show(quantity), ", ".join(names))
             case Op.BASIS:
                 shown = self.script("e", "_", self.show(first))
             case Op.VECTOR:
