@@ -102,8 +102,8 @@ def minimax(
 @contextmanager
 def _refusals() -> Iterator[None]:
     from verify.games import GameError
-    from verify.games.display import printable
     from verify.online import PlayError
+    from verify.terminal import printable
 
     try:
         yield

@@ -11,10 +11,10 @@ from typing import Any
 import typer
 
 from verify.files import write_whole
-from verify.games.display import printable
 from verify.online import PlayError, Standing
 from verify.online.arithmetic import Number
 from verify.online.surds import exact_text, is_exact
+from verify.terminal import printable
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 LONGEST_EXACT_TEXT = 60

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from verify.files import write_whole
+from verify.terminal import printable
 
 if TYPE_CHECKING:
     from verify.games import Game
@@ -98,7 +99,7 @@ def network(
             "They are equal." if agree else "They differ.",
         ]
         if len(game.payoffs) <= _LARGEST_MATRIX_SHOWN:
-            rows = zip(map(display.printable, game.row_labels), game.payoffs, strict=True)
+            rows = zip(map(printable, game.row_labels), game.payoffs, strict=True)
             lines += ["", "The game, in which each player picks a path"]
             lines += display.aligned([[path, *map(fraction_text, row)] for path, row in rows])
         _print([*lines, "", "Row player's strategy", *display.strategy_lines(game.row_labels, solution.row)])
@@ -118,7 +119,7 @@ def _compose(files: list[Path], as_json: bool, row_minimises: bool, output: Path
     if as_json:
         _print([json.dumps(display.as_json(whole))])
         return
-    names = [f"G{k} ({display.printable(file.name)})" for k, file in enumerate(files, 1)]
+    names = [f"G{k} ({printable(file.name)})" for k, file in enumerate(files, 1)]
     lines = [f"Value in {'series' if in_series else 'parallel'}: {display.number_text(whole.value)}"]
     if not in_series:
         for player, shares in ("Row", whole.row), ("Column", whole.column):
@@ -146,11 +147,11 @@ def _print(lines: list[str]) -> None:
 
 @contextmanager
 def _refusing_bad_input() -> Iterator[None]:
-    from verify.games import GameError, display
+    from verify.games import GameError
 
     try:
         yield
     except (GameError, OSError) as cause:
         message = f"{cause.filename}: {cause.strerror}" if isinstance(cause, OSError) else str(cause)
-        typer.echo(f"error: {display.printable(message)}", err=True)
+        typer.echo(f"error: {printable(message)}", err=True)
         raise typer.Exit(2) from None

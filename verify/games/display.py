@@ -9,15 +9,11 @@ from fractions import Fraction
 from verify.games.compose import Composite
 from verify.games.game import Game, Solution
 from verify.games.numerals import decimal_text, fraction_text
+from verify.terminal import printable
 
 # Past this many strategies, those that are never played are counted and not listed.
 _LISTED_IN_FULL = 12
 _WIDEST_PADDING = 40
-
-
-def printable(text: str) -> str:
-    """Users' text with control characters spelled out, so that it cannot drive a terminal."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def number_text(number: Fraction) -> str:
