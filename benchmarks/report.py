@@ -42,6 +42,8 @@ def timed(work: Callable[[], Value]) -> tuple[Value, float]:
 
 def measure(name: str, check: Callable[[], list[DocumentResult]]) -> None:
     results, checking = timed(check)
+    # `verify check` searches for repairs too, but only once it is asked for them.
+    checking += timed(lambda: [step.repairs for result in results for step in result.steps])[1]
     steps = sum(len(result.steps) for result in results)
     times = [timed(lambda write=write: write(results, pictures=False))[1] for write in WRITERS]
     cells = " | ".join(f"{seconds:.2f} s ({seconds / checking:.0%})" for seconds in times)

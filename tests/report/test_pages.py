@@ -159,3 +159,8 @@ def test_the_latex_compiles(notes, latex_notes, pdflatex):
 def test_odd_documents(writer, source):
     for format in "markdown", "latex":
         assert "Checked by verify" in writer([check_text(source, format=format)])
+
+
+def test_a_repair_is_typeset_in_the_errata_and_under_its_step(notes):
+    text = render_markdown([notes], pictures=False)
+    assert len(re.findall(r"write \$`\\Vert +g \\Vert +\{\{\}\^\{2\}\}`\$ for", text)) == 2

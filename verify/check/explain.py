@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from verify.check.explain_arithmetic import added_up, balanced, summands_of
-from verify.check.explain_lines import ALGEBRA, COUNTER, Line, argument, brief, gist_of, printed
+from verify.check.explain_lines import ALGEBRA, COUNTER, Line, argument, brief, gist_of, is_respelling, printed
 from verify.check.results import Reason
 from verify.kernel import Theorem, TooLarge
 from verify.kernel.certificate import premises
-from verify.terms import CONNECTIVES, INTEGER, RELATIONS, Op, Term
+from verify.terms import INTEGER, RELATIONS, Op, Term
 from verify.terms import build as b
 from verify.terms.printing import text
 
@@ -60,7 +60,15 @@ def summary(theorem: Theorem, labels: Labels) -> str:
     return line.replace(COUNTER, "n")
 
 
+def _conclusion(formula: Term) -> Term:
+    while formula.op in (Op.FORALL, Op.IMPLIES):
+        formula = formula.args[1]
+    return formula
+
+
 class Explainer:
+    """Turns each theorem of one certificate into a `Line`, by the method that is named after its rule."""
+
     def __init__(self, labels: Labels) -> None:
         self._labels = labels
         self._lines: dict[Theorem, Line] = {}
@@ -141,9 +149,9 @@ class Explainer:
         formula = premise.conclusion
         if formula.op in RELATIONS and all(side.sort is INTEGER or not side.args for side in formula.args):
             return True
-        if formula.op in RELATIONS or formula.op in CONNECTIVES:
+        if formula.op in RELATIONS or (formula.op is Op.FORALL and _conclusion(formula).op in RELATIONS):
             return not self.line(premise).because or b.ZERO in formula.args
-        return self.core(premise, tuple(_PASSING)).rule != "induction"
+        return not any(phrase.startswith("induction") for phrase in self.line(premise).gist)
 
     def _conjoin(self, theorem: Theorem) -> Line:
         lines = tuple(map(self.line, premises(theorem.arguments)))
@@ -273,7 +281,8 @@ class Explainer:
 
     def substituted(self, equations: Iterable[Theorem]) -> Iterator[Line]:
         """A line for each equation, except that much moving of sums' limits is told in one."""
-        lines = [self._substitution(equation) for equation in {each.conclusion: each for each in equations}.values()]
+        telling = {each.conclusion: each for each in equations if not is_respelling(each.conclusion)}
+        lines = [self._substitution(equation) for equation in telling.values()]
         moves = [line for line in lines if line.gist == (_BOOKKEEPING,)]
         yield from (line for line in lines if len(moves) <= 2 or line.gist != (_BOOKKEEPING,))
         if len(moves) > 2:

@@ -243,7 +243,8 @@ def _closing(goal: Term, spare: list[Term], facts: int, substituted: bool) -> Li
         if facts:
             return Line(f"{adding} gives it, with this to spare", b.at_least(rest, b.ZERO), gist=gist_of((), gist))
         if _gap(goal) is rest:
-            return Line("the sign is plain", goal, gist=(gist or "the signs",))
+            plain = "a square is never negative" if squares else "the signs"
+            return Line(plain if squares else "the sign is plain", goal, gist=(plain,))
         words = "complete the square" if completed else "the difference has the right sign"
         return Line(words, b.equal(_gap(goal), rest), gist=(gist or "the signs",))
     if facts:

@@ -63,6 +63,12 @@ def brief(term: Term) -> str:
     return shown if len(shown) <= _LONGEST_IN_A_SUMMARY and COUNTER not in shown else ""
 
 
+def is_respelling(equation: Term) -> bool:
+    """Whether the sides look alike, as do a declared x_1 and the first term of the recursion that starts from it."""
+    left, right = equation.args
+    return right.op is Op.VARIABLE and text(left) == text(right)
+
+
 @lru_cache(maxsize=4096)
 def _neat(term: Term) -> Term:
     """The same value without the litter of substitution: t − 1 + 1, a sum of one term, a factor of 1."""

@@ -139,8 +139,9 @@ def _display(node: Node) -> str:
         left = f'<span class="left">{mathml(first, True)}</span>' if aligned else ""
         tag = f'<span class="tag">({escape(row.text)})</span>' if row.text else ""
         badges = "".join(_badge(badge, len(row.children) > 1) for badge in row.children)
+        beside = f'{tag}<span class="verdicts">{badges}</span>'
         formula = f'<span class="formula">{left}<span class="right">{mathml(rest, True, aligned)}</span></span>'
-        rows.append(f'<div class="row"{_margin(row)}>{formula}<span class="verdicts">{tag}{badges}</span></div>\n')
+        rows.append(f'<div class="row"{_margin(row)}>{formula}<span class="beside">{beside}</span></div>\n')
     return f'<div class="display{" aligned" * aligned}">{"".join(rows)}</div>\n'
 
 
@@ -152,7 +153,9 @@ def _path(curve: Curve) -> str:
 def _drawing(drawing: Drawing) -> str:
     shapes = [*map(_path, drawing.curves)]
     for (x, y), ink, hollow in drawing.dots:
-        shapes.append(f'<circle class="{ink}{" hollow" * hollow}" cx="{x:.1f}" cy="{y:.1f}" r="{4 if hollow else 3}"/>')
+        shapes.append(
+            f'<circle class="{ink}{" hollow" * hollow}" cx="{x:.1f}" cy="{y:.1f}" r="{4.5 if hollow else 2.8}"/>'
+        )
     labels = (
         f'<span style="left:{x:.0f}px;top:{y:.0f}px;translate:{_SHIFTS[anchor]} -50%">{_all(content)}</span>'
         for (x, y), content, anchor in drawing.labels

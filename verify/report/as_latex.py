@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from verify.check.results import DocumentResult
-from verify.report.formulas import tag_of, vetted
+from verify.report.formulas import vetted
 from verify.report.nodes import Node, ends_a_proof, plain, worded
 from verify.report.outline import LEGEND, SIGNATURE, Excerpt, outline
 from verify.report.pictures import Drawing, Point
@@ -83,8 +83,9 @@ def _length(latex: str) -> int:
 
 
 def _display(rows: list[Node]) -> str:
-    lines = [" ".join(row.cells) + tag_of(row.text) for row in rows]
+    lines = [" ".join(row.cells) for row in rows]
     verdicts = [" ".join(_badge(badge, len(row.children) > 1) for badge in row.children) for row in rows]
+    verdicts = [f"({escaped(row.text)}) " * bool(row.text) + said for row, said in zip(rows, verdicts, strict=True)]
     margins = [rf"\sourceline{{{escaped(row.margin)}}}" if row.margin else "" for row in rows]
     left = max((_length(row.cells[0]) for row in rows if row.cells[1:]), default=0)
     right = max(_length(" ".join(row.cells[bool(row.cells[1:]) :])) for row in rows)
@@ -95,7 +96,7 @@ def _display(rows: list[Node]) -> str:
             for margin, line, verdict in zip(margins, lines, verdicts, strict=True)
         )
     aligned = (
-        rf"& {margin} & {row.cells[0]} & {' '.join(row.cells[1:])}{tag_of(row.text)} & & \text{{{verdict}}}"
+        rf"& {margin} & {row.cells[0]} & {' '.join(row.cells[1:])} & & \text{{{verdict}}}"
         for row, margin, verdict in zip(rows, margins, verdicts, strict=True)
     )
     return "\\begin{flalign*}\n" + " \\\\\n".join(aligned) + "\n\\end{flalign*}"

@@ -9,25 +9,42 @@ from pathlib import PurePath
 from verify.check.diagnostics import Detail, Diagnostic, diagnose
 from verify.check.results import DocumentResult, Reason, StepResult
 from verify.report.nodes import Node, math, node, words
+from verify.report.symbols import as_mathematics
 from verify.terms import Op
 from verify.terms.notation import SPELLINGS, plain_name
 from verify.terms.statements import Place
 
-_SUBSCRIPTED = re.compile(r"(\w\u0304?)_(\{[^{}]*\}|\w)")
+_WORD = re.compile(r"[A-Za-z]{2}|[\\$%#&'\"~]|\^\(|^[Aa]$|^\d+[a-z]?[,;]$")
 _WITH_A_SIGN = (Op.EQUAL, Op.UNEQUAL, Op.AT_MOST, Op.BELOW, Op.AT_LEAST, Op.ABOVE, Op.MEMBER)
 
 
+class _Formulas:
+    """Says of each word and space of a message, in turn, whether it is part of a formula."""
+
+    def __init__(self) -> None:
+        self._inside = False
+
+    def __call__(self, token: str) -> bool:
+        if not token.isspace():
+            self._inside = not _WORD.search(token) or (token in "Aa" and self._inside)
+        return self._inside
+
+
 def sentence(text: str) -> list[Node]:
-    """A message, with its `code` and its subscripts set as such."""
+    """A message, with its `code` and its formulas set as such."""
     parts: list[Node] = []
     for position, piece in enumerate(text.split("`") if text.count("`") % 2 == 0 else [text]):
         if position % 2:
             parts.append(Node("code", text=piece))
             continue
-        split = _SUBSCRIPTED.split(piece)
-        parts.append(words(split[0]))
-        for name, index, following in zip(split[1::3], split[2::3], split[3::3], strict=True):
-            parts += [math(f"{name}_{index}") if len(name) == 1 else words(f"{name}_{index}"), words(following)]
+        for is_formula, run in groupby(re.findall(r"\S+|\s+", piece), key=_Formulas()):
+            written = "".join(run)
+            formula = written.rstrip(" ,;:.") if is_formula else ""
+            drawable = all(character.isascii() or as_mathematics(character) for character in formula)
+            if drawable and re.search(r"[^\d\s,.()-]", formula):
+                parts.append(math(formula))
+                written = written[len(formula) :]
+            parts.append(words(written))
     return parts
 
 

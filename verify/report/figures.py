@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from verify.check.explain_lines import is_respelling
 from verify.check.results import StepResult
 from verify.report.cards import Cards
 from verify.report.nodes import Node, math, node, words
@@ -22,16 +23,19 @@ _MOST_PLOTS = 12
 
 
 def _bare(formula: Term) -> Term:
-    while formula.op in (Op.FORALL, Op.IMPLIES):
+    """The formula without the range of its index, which is plain from the text."""
+    while formula.op is Op.FORALL and formula.args[0].sort is INTEGER:
         formula = formula.args[1]
+        formula = formula.args[1] if formula.op is Op.IMPLIES else formula
     return formula
 
 
 def _stated(source: Hypothesis | Definition | StepResult) -> list[Node]:
     if isinstance(source, StepResult):
         return [math(latex(_bare(source.reading)))] if source.reading else []
-    formulas = source.equations if isinstance(source, Definition) else [source.formula]
-    return [math(r",\; ".join(latex(_bare(formula)) for formula in formulas))]
+    formulas = [*map(_bare, source.equations if isinstance(source, Definition) else [source.formula])]
+    formulas = [formula for formula in formulas if formula.op is not Op.EQUAL or not is_respelling(formula)]
+    return [math(r",\; ".join(map(latex, formulas)))]
 
 
 def _is_implicit(hypothesis: Hypothesis) -> bool:
@@ -69,8 +73,9 @@ def theorem_figure(theorem: Block, steps: Sequence[StepResult], cards: Cards) ->
         else:
             entries.append(Entry(cards.line_of(source.place), _stated(source), "", (), source in unused))
     picture = Dependencies(entries) if len(steps) > 1 and len(entries) <= _MOST_ENTRIES else None
-    name = theorem.title.rstrip(".") or "the theorem"
-    caption = [words(f"The proof of {name}. Each line is joined to those above it that it uses. ")] if picture else []
+    caption = (
+        [words("How the proof fits together: each line is joined to those above it that it uses. ")] if picture else []
+    )
     if unused:
         listed = [part for hypothesis in unused for part in (words("; "), *_stated(hypothesis))][1:]
         caption += [words("The proof does not use "), *listed, words(".")]

@@ -135,6 +135,8 @@ def _written(element: Element) -> str:
         attributes = ' mathvariant="normal"'
     if text in _TAKES_LIMITS:
         tag, attributes = "mo", ' movablelimits="true"' + (_TIGHT if text.isalpha() else "")
-    elif text in _ORDINARY or (tag == "mo" and len(text) > 1 and text.isalpha()):
+    elif text == ":":
+        tag, attributes = "mo", ' lspace="0.22em" rspace="0.22em"'
+    elif text in _ORDINARY or element.get("minsize") or (tag == "mo" and len(text) > 1 and text.isalpha()):
         tag, attributes = "mo", (attributes or ' stretchy="false"') + _TIGHT
     return f"<{tag}{attributes}>{escape(text)}</{tag}>"

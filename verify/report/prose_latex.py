@@ -95,6 +95,7 @@ class _Reader:
                 self._at = found.start()
                 break
             if found["command"] and (style := SWITCHES.get(found[0][1:])) and closer == "}" and self._depth < MAX_DEPTH:
+                self._at += self._text.startswith(" ", self._at)
                 parts += self._styled(style, self._run(closer))
                 break
             place = self._place(found.start())
