@@ -14,7 +14,6 @@ NOT_FOUND = {
     "assumed-recursion",
     "perceptron-bound-unsquared",
     "subgradients-of-the-iterates",
-    "two-experts-without-a-factor",
 }
 
 
