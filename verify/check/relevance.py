@@ -59,8 +59,13 @@ def relevant(claim: Term, scope: Scope) -> list[Entry]:
     """The context first, then theorems and steps from the farthest to the nearest. Refuted steps are among them."""
     names = context_for(claim.free, scope)[1]
     steps = [entry for entry in scope.recent_steps() if entry.theorem]
+    linked = set(names)
+    for entry in scope.lasting:
+        # A step about a name bears on whatever that name was defined from.
+        if isinstance(entry.statement, Definition) and entry.assumed and not linked.isdisjoint(subjects(entry.assumed)):
+            linked.update(entry.statement.variables)
     steps = [
-        entry for entry in steps if entry.theorem and (not (own := subjects(entry.theorem.conclusion)) or own & names)
+        entry for entry in steps if entry.theorem and (not (own := subjects(entry.theorem.conclusion)) or own & linked)
     ]
     theorems = [entry for entry in reversed(scope.lasting) if entry.general and entry.theorem]
     chosen = {*steps[:_NEAREST], *_most_alike(steps[_NEAREST:], claim, _MOST_ALIKE)}

@@ -15,17 +15,19 @@ from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import UNIT, Monomial, Polynomial
-from verify.prove.context import Context
+from verify.prove.context import DIRECT, Context
 from verify.prove.derived import use
+from verify.prove.induction import mentions_a_recursion
 from verify.prove.problem import Problem
 from verify.prove.rows import Row, atoms_of, conclude, fact_row, signed, term_of
 from verify.prove.series import as_a_mean, sums_in, tabulated
 from verify.prove.sign_search import has_sign, sign
+from verify.prove.simplify import simplified
 from verify.prove.summing import Summed
 from verify.terms import Op, Term
 from verify.terms import build as b
 
-_MOST_ARGUMENTS = 4
+_MOST_ARGUMENTS = _SHORT = 4
 
 
 def exponent_of(monomial: Monomial) -> Term:
@@ -55,8 +57,8 @@ class _Arguments:
         """The function at this argument, times the factor and the value, is part of something that should be large."""
         signs = sign(context, p.monomial_term(factor, value), s.NONNEGATIVE if value > 0 else s.NONPOSITIVE).signs
         for side, wanted in ((self.large, s.POSITIVE), (self.small, s.NEGATIVE)):
-            if signs & wanted and len(side) < _MOST_ARGUMENTS:
-                side.setdefault(canonical(argument)[0])
+            if signs & wanted and len(side) < _MOST_ARGUMENTS and all(normal(argument) != normal(old) for old in side):
+                side[argument] = None
 
 
 def _exponents(context: Context, polynomials: list[Polynomial]) -> _Arguments:
@@ -68,17 +70,18 @@ def _exponents(context: Context, polynomials: list[Polynomial]) -> _Arguments:
 
 
 def _logged(problem: Problem, polynomials: list[Polynomial]) -> _Arguments:
-    """What the logarithms are taken of: merged, as written, and one by one."""
+    """What the logarithms are taken of: as written, merged, and one by one."""
     context, found = problem.context, _Arguments()
+    written = [(normal(simplified(context, term, problem.depth)), term.args[0]) for term in problem.pool.by_op[Op.LOG]]
     for factor, group in (item for polynomial in polynomials for item in logarithms_by_factor(polynomial).items()):
-        parts = [group] if 1 < len(group) < 5 else []
-        parts += (normal(term) for term in problem.pool.by_op[Op.LOG] if normal(term).keys() <= group.keys())
-        for part in filter(None, [*parts, *({monomial: UNIT} for monomial in group)]):
+        parts = [(part, argument) for part, argument in written if part and part.keys() <= group.keys()]
+        if 1 < len(group) <= _SHORT and not any(part.keys() == group.keys() for part, _ in parts):
+            merged = p.scale(group, 1 / p.content(group))
+            parts += ((part, canonical(b.make(Op.EXP, term_of(part)))[0]) for part in (merged, p.scale(merged, -1)))
+        parts += (({monomial: UNIT}, monomial[0][0].args[0]) for monomial in group)
+        for part, argument in parts:
             first = next(iter(part))
-            part = p.scale(part, 1 / p.content(part)) if part is group else part
-            found.note(context, b.make(Op.EXP, term_of(part)), factor, group[first] / part[first])
-            if len(part) > 1:
-                found.note(context, b.make(Op.EXP, b.negate(term_of(part))), factor, -group[first] / part[first])
+            found.note(context, argument, factor, group[first] / part[first])
     return found
 
 
@@ -87,8 +90,13 @@ def _degree(*polynomials: Polynomial) -> p.Exponent:
 
 
 def _order(context: Context, name: str, x: Term, y: Term) -> Theorem | None:
-    weak = use(context, f"{name} increases", x=x, y=y)
-    return weak and (use(context, f"{name} increases strictly", x=x, y=y) or weak)
+    """The function at x is at most that at y, if x ≤ y is plain."""
+    gap = normal(b.subtract(y, x))
+    plain = len(gap) <= _SHORT and not mentions_a_recursion(context, term_of(gap))
+    signs = sign(context, term_of(gap), s.POSITIVE).signs if plain else s.ANY
+    if not s.within(signs, s.NONNEGATIVE):
+        return None
+    return use(context, f"{name} increases" + " strictly" * (signs == s.POSITIVE), x=x, y=y)
 
 
 def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
@@ -148,7 +156,7 @@ def _log_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[The
             yield use(context, "logarithm below its tangent", x=x, y=y)
             yield _order(context, "logarithm", y, x)
     curved = problem.round > 1 or _degree(*problem.goals) > 1
-    for x in (b.subtract(y, b.ONE) for y in found.large if y.free and curved):
+    for x in (canonical(b.subtract(y, b.ONE))[0] for y in found.large if y.free and curved):
         if problem.is_new("log from below", x):
             yield use(context, "logarithm past one", x=x) or use(context, "logarithm above a parabola", x=x)
     for y in (y for y in found.small if y.free and curved):
@@ -231,10 +239,19 @@ def _hoeffding(problem: Problem) -> Iterator[Theorem | None]:
                 size, common, rest = p.factor_out(exponent)
                 fixed = tuple(factor for factor in common if summed.index not in factor[0].free)
                 x = term_of(p.multiply(rest, {p.times(common, p.raised(fixed, -1)): UNIT}))
-                values = {"p": weights, "x": tabulated(summed, x), "s": p.monomial_term(fixed, size)}
-                for low, high in _ends(context)[:3]:
-                    if problem.is_new("Hoeffding", *values.values(), low, high):
-                        yield use(context, "Hoeffding's lemma", a=low, b=high, **values)
+                rate = p.monomial_term(fixed, size)
+                for low, high in dict.fromkeys([(b.ZERO, b.ONE), *_ends(context)[:3]]):
+                    if problem.is_new("Hoeffding", weights, x, rate, low, high):
+                        yield _hoeffding_between(summed, weights, x, rate, low, high)
+
+
+def _hoeffding_between(summed: Summed, weights: Term, x: Term, rate: Term, low: Term, high: Term) -> Theorem | None:
+    """The lemma for (x − low)/(high − low), which lies in the unit interval."""
+    context, width = summed.outside, canonical(b.subtract(high, low))[0]
+    if not has_sign(context, width, s.POSITIVE):
+        return None
+    scaled = tabulated(summed, b.divide(b.subtract(x, low), width))
+    return use(context, "Hoeffding's lemma", effort=DIRECT, p=weights, x=scaled, s=b.multiply(rate, width))
 
 
 def _varying_exponent(summed: Summed, monomial: Monomial) -> Polynomial:

@@ -32,9 +32,8 @@ def _measured(problem: Problem, norm: Op) -> list[Term]:
     if norm not in problem.context.vocabulary:
         return []
     atoms = atoms_of(*problem.goals, *(row.polynomial for row in problem.rows))
-    terms = [*problem.pool.by_op[norm], *(atom for atom in atoms if atom.op is norm)]
-    vectors = (term_of(p.factor_out(vector)[2]) for term in terms if (vector := normal(term.args[0])))
-    return list(dict.fromkeys(vectors))[:_MOST_VECTORS]
+    written = (term_of(p.factor_out(x)[2]) for term in problem.pool.by_op[norm] if (x := normal(term.args[0])))
+    return list(dict.fromkeys([*written, *(atom.args[0] for atom in atoms if atom.op is norm)]))[:_MOST_VECTORS]
 
 
 def holder(problem: Problem) -> Iterator[Theorem | None]:

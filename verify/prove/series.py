@@ -109,8 +109,8 @@ def cauchy_schwarz_for_sums(problem: Problem) -> Iterator[Theorem | None]:
             for middle in known:
                 a, other, c = (p.monomial_term(monomial) for monomial in (first, second, middle))
                 if normal(b.squared(c)) == normal(b.multiply(a, other)) and problem.is_new("sums", limits, a, other, c):
-                    yield use_over(summed, "Cauchy–Schwarz for sums, squared", a=a, b=other, c=c)
-                    yield use_over(summed, "Cauchy–Schwarz for sums", a=a, b=other, c=c) if rooted else None
+                    for part in range(1 + rooted):
+                        yield use_over(summed, "Cauchy–Schwarz for sums", part, a=a, b=other, c=c)
 
 
 def _is_a_weight(summed: Summed, atom: Term) -> bool:
@@ -135,7 +135,8 @@ def positive_mean(context: Context, total: Term) -> Theorem | None:
     for summed, body in sums_in(context, [total]):
         for weights, value in as_a_mean(summed, body):
             if fact := use(context, "a mean of positive numbers is positive", p=weights, x=tabulated(summed, value)):
-                return k.restate(signed(total, s.POSITIVE), fact)
+                if canonical(fact.conclusion.args[0])[0] is canonical(total)[0]:
+                    return k.restate(signed(total, s.POSITIVE), fact)
     return None
 
 

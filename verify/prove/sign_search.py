@@ -16,13 +16,24 @@ from verify.kernel.normal import normal
 from verify.kernel.polynomial import EXPANSIONS, Polynomial
 from verify.prove.clauses import Shape
 from verify.prove.columns import Columns, Combination
-from verify.prove.context import GLANCE, Context, OutOfBudget
+from verify.prove.context import GLANCE, Context, OutOfBudget, operators
 from verify.prove.coordinates import expansions, over_rounds, speaks_of_coordinates
 from verify.prove.derived import by_contradiction, denial, use
 from verify.prove.factoring import factors
 from verify.prove.instances import instances
 from verify.prove.matching import Pool
-from verify.prove.rows import ONE, Row, atoms_of, conclude, fact_row, is_arithmetic, is_linear_in_integers, oriented, signed, term_of
+from verify.prove.rows import (
+    ONE,
+    Row,
+    atoms_of,
+    conclude,
+    fact_row,
+    is_arithmetic,
+    is_linear_in_integers,
+    oriented,
+    signed,
+    term_of,
+)
 from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
@@ -118,7 +129,7 @@ def _by_shape(context: Context, term: Term, state: Sign) -> None:
         return
     parts = term.args[:1] if term.op is Op.POWER else term.args
     found = {}
-    if term.op is Op.ADD and len(normal(term)) > 4 * _LONG:
+    if term.op is Op.ADD and any(_plain(part) == s.ANY and _has_a_signless_atom(context, part) for part in parts):
         return
     for part in parts:
         found[part] = sign(context, part)
@@ -128,6 +139,18 @@ def _by_shape(context: Context, term: Term, state: Sign) -> None:
     if not s.within(state.signs, signs):
         state.signs &= signs
         state.facts += tuple(fact for known in found.values() for fact in known.facts)
+
+
+def _has_a_signless_atom(context: Context, term: Term) -> bool:
+    """Whether some monomial is an inner product that no fact is about, which rules out any sign at a glance."""
+    return any(exponent % 2 and _is_signless(context, atom) for part in normal(term) for atom, exponent in part)
+
+
+def _is_signless(context: Context, atom: Term) -> bool:
+    if atom.op is not Op.INNER or _plain(atom) != s.ANY:
+        return False
+    rows = (*_stated_rows(context), *_rows_about(context.owner(atom), atom))
+    return not any(atom in atoms_of(row.polynomial) for row in rows)
 
 
 def _primitive(polynomial: Polynomial) -> frozenset[object]:
@@ -226,6 +249,8 @@ def _combine(context: Context, term: Term, state: Sign, direction: int, scaled: 
     nonlinear = any(len(monomial) > 1 or monomial[0][1] != 1 for monomial in polynomial if monomial)
     if len(polynomial) > _LONG or (scaled and (not nonlinear or len(polynomial) < 2)):
         return
+    if _has_a_signless_atom(context, term):
+        return
     rows = list(_stated_rows(context))
     for atom in atoms:
         if atom.op is not Op.VARIABLE and atom.free and (atom not in EXPANSIONS or atom.op is Op.NORM):
@@ -267,7 +292,9 @@ def _transfer(term: Term, other: Term, known: Sign, equation: Theorem | None = N
 def _by_simplifying(context: Context, term: Term, state: Sign) -> None:
     from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplify
 
-    for depth in (UNFOLDED, ALIGNED, UNROLLED) if len(normal(term)) <= _LONG else ():
+    # Unrolling a recursion under a logarithm is dear, and seldom shows a sign.
+    depths = (UNFOLDED, ALIGNED) if Op.LOG in operators(term) else (UNFOLDED, ALIGNED, UNROLLED)
+    for depth in depths if len(normal(term)) <= _LONG else ():
         if state.signs not in _DECISIVE and (equation := simplify(context, term, depth)):
             other = equation.conclusion.args[1]
             state.learn(context.settle(_transfer(term, other, sign(context, other), equation), GLANCE))
@@ -280,6 +307,8 @@ def _factor_terms(polynomial: Polynomial) -> tuple[Term, list[tuple[Term, int]]]
 
 def _by_factoring(context: Context, term: Term, state: Sign) -> None:
     if len(normal(term)) > _LONG or is_linear_in_integers(normal(term)):
+        return
+    if len(normal(term)) > 1 and _has_a_signless_atom(context, term):
         return
     multiplier, polynomial = p.cleared(normal(term))
     other = term_of(normal(term))
@@ -326,7 +355,7 @@ def _by_coordinates(context: Context, term: Term, state: Sign) -> None:
 
 
 def _by_monotony(context: Context, term: Term, state: Sign) -> None:
-    if any(atom.op in (Op.EXP, Op.LOG) for atom in atoms_of(normal(term))):
+    if not operators(term).isdisjoint((Op.EXP, Op.LOG)):
         from verify.prove.exponentials import sign_by_monotony
 
         state.learn(context.settle(sign_by_monotony(context, term), GLANCE))

@@ -48,9 +48,25 @@ def _product(context: Context, term: Term) -> Theorem | None:
     return product_by_logarithms(context, term)
 
 
+def _conditional(depth: int) -> Rewrite:
+    def rewrite(context: Context, term: Term) -> Theorem | None:
+        from verify.prove.expectations import condition
+
+        return condition(context, term, depth)
+
+    return rewrite
+
+
+def _inwards(context: Context, term: Term) -> Theorem | None:
+    """The expectation of a sum as a sum of expectations, so that the two are one term."""
+    return k.exchange(term) if term.args[1].op is Op.SUM else None
+
+
 # For each operator, ways to an equation whose left side is the term, each with the depth at which it starts.
 REWRITES: dict[Op, list[tuple[int, Rewrite]]] = {
     Op.GRADIENT: [(UNFOLDED, _gradient)],
+    Op.CONDITIONAL: [(depth, _conditional(depth)) for depth in (UNFOLDED, UNROLLED)],
+    Op.EXPECTATION: [(UNFOLDED, _inwards)],
     Op.IF: [(UNFOLDED, _branch)],
     Op.GAME_VALUE: [(UNFOLDED, game_value)],
     Op.MAXIMUM: [(UNFOLDED, best_payoff)],
@@ -73,7 +89,8 @@ def _inside(context: Context, binder: Term, depth: int) -> Theorem | None:
     else:
         inside, index = context.over_range(*([b.ONE] if binder.op is Op.TABULATE else []), *binder.args[2:])
     # A sum over rounds may telescope, so only a sum over something else has its recursions unrolled.
-    if any(node.op is Op.APPLY and binder.args[0] in node.args[1].free for node in subterms(binder.args[1])):
+    calls = (node for node in subterms(binder.args[1]) if node.op is Op.APPLY)
+    if binder.op is not Op.EXPECTATION and any(binder.args[0] in call.args[1].free for call in calls):
         depth = min(depth, ALIGNED)
     each = inside.close(simplify(inside, body := body_at(binder, index), depth))
     if each is None:
@@ -117,7 +134,8 @@ def _rewrites(
     below = [
         _rewrites(context, arg, depth, within if position < end else hidden, found)
         for position, arg in enumerate(term.args)
-        if not (opened and position < end)
+        # The normal form leaves the branches of an IF as they are, so rewriting there would never settle.
+        if not (opened and position < end) and term.op is not Op.IF
     ]
     if any(below) or not term.free.isdisjoint(hidden):
         return any(below)
