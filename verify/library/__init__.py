@@ -28,10 +28,11 @@ SUBJECTS: dict[str, frozenset[Op]] = {
     "sets": frozenset({Op.PROJECTION, Op.CLOSED, Op.CONVEX_SET}),
     "gradients": frozenset(),
     "functions": frozenset({Op.CONVEX, Op.STRONGLY_CONVEX, Op.SMOOTH, Op.LIPSCHITZ, Op.GRADIENT, Op.SUBDIFFERENTIAL}),
+    "expectations": frozenset(),
     "games": frozenset({Op.GAME_VALUE}),
 }
 # What these files say of ℝᵈ is also offered for ℝ, which is the case d = 1.
-_ALSO_ON_THE_LINE = ("sets", "gradients", "functions")
+_ALSO_ON_THE_LINE = ("sets", "gradients", "functions", "expectations")
 _OPENING = re.compile(r"^(?:#+ (?P<heading>.*)|\*\*(?P<kind>Axiom|Lemma) \((?P<name>.*?)\)\.\*\*)", re.MULTILINE)
 
 

@@ -11,12 +11,13 @@ from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.normal import normal
 from verify.kernel.polynomial import UNIT, Monomial, Polynomial
-from verify.prove import entrywise, other_norms, exponentials, series, norms, squares
+from verify.prove import entrywise, exponentials, norms, other_norms, series, squares
 from verify.prove.columns import Column, Columns, Combination
 from verify.prove.congruence import congruences
-from verify.prove.context import DIRECT, Context
+from verify.prove.context import DIRECT, Context, operators
 from verify.prove.coordinates import coordinate_ranges
 from verify.prove.elimination import Elimination
+from verify.prove.expectations import expectation_facts
 from verify.prove.matrices import matrix_equations
 from verify.prove.problem import Problem, Source
 from verify.prove.rows import (
@@ -37,11 +38,12 @@ from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simpl
 from verify.prove.summing import Summed, ranges_in
 from verify.prove.tangents import function_facts, is_a_value, stationary_points
 from verify.prove.unfolding import unfoldings
-from verify.terms import Term
+from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
+from verify.terms.binding import substitute, subterms
 
 # What adds facts to a problem, besides the hypotheses and the library's own patterns.
-EQUATION_SOURCES: list[Source] = [entrywise.small_dimensions, entrywise.entries_of_equations, stationary_points, norms.vector_equations, matrix_equations, congruences, squares.squared_facts]
+EQUATION_SOURCES: list[Source] = [entrywise.small_dimensions, entrywise.entries_of_equations, stationary_points, expectation_facts, norms.vector_equations, matrix_equations, congruences, squares.squared_facts]
 SOURCES: list[Source] = [
     *EQUATION_SOURCES,
     function_facts,
@@ -72,9 +74,18 @@ class _Level:
         self.summands = [summand for goal in goals if (summand := summed.split(goal)[0])]
         terms = map(term_of, self.summands)
         self.problem = Problem(summed.inside, terms, depth, EQUATION_SOURCES if signs == s.NULL else SOURCES)
-        # A summand f(xₜ) may have to be compared with an f(u) that stands outside the sum.
-        for value in filter(is_a_value, atoms_of(*goals)):
-            self.problem.pool.add(value)
+        # A summand f(xₜ) may have to be compared with an f(u) outside the sum, and exp(X) with exp(𝔼[X]).
+        for atom in atoms_of(*goals):
+            if is_a_value(atom) or (atom.op in (Op.EXP, Op.LOG) and Op.EXPECTATION in operators(atom)):
+                self.problem.pool.add(atom)
+
+    def ends(self) -> Iterator[Term]:
+        """What would be left at the two ends of the range, were a fact about t and t + 1 to telescope."""
+        index = self.summed.index
+        for term in self.problem.written if self.summed.limits else ():
+            places = {node.args[1] for node in subterms(term) if node.op is Op.APPLY and index in node.args[1].free}
+            if len(places) > 1 and term.sort.scalar and all(place.sort is INTEGER for place in places):
+                yield from (substitute(term, {index: limit}) for limit in self.summed.limits)
 
     def columns(self) -> Columns:
         inside = self.summed.inside
@@ -94,21 +105,23 @@ class _Attempt:
         self.levels: dict[tuple[Term, ...], _Level] = {}
 
     def widen(self) -> bool:
-        grown = self.problem.widen()
-        if not sort_of(self.target).scalar or self.depth == UNFOLDED:
-            return grown
+        if not sort_of(self.target).scalar:
+            return self.problem.widen()
         near = [
             row.polynomial
             for row in self.problem.rows
             if not self.problem.atoms.keys().isdisjoint(atoms_of(row.polynomial))
         ]
-        goals = self.forms + (near if self.problem.round > 1 else [])
+        goals = self.forms + near
         for limits in ranges_in(*goals) + coordinate_ranges(self.context, *goals):
             if limits not in self.levels and len(self.levels) < _MOST_RANGES:
                 summed = Summed.over(self.context, limits)
-                self.levels[limits] = _Level(summed, goals, self.signs, min(self.depth, ALIGNED))
+                self.levels[limits] = _Level(summed, goals, self.signs, min(self.depth, ALIGNED if limits else UNROLLED))
                 self.levels[limits].problem.outer = self.problem
-        return any([grown, *(level.problem.widen() for level in self.levels.values())])
+        grown = [level.problem.widen() for level in self.levels.values()]
+        for end in (end for level in self.levels.values() for end in level.ends()):
+            self.problem.pool.add(end)
+        return self.problem.widen() or any(grown)
 
     def variants(self) -> Iterator[list[Part] | None]:
         """The goal as it stands, with equations substituted, and with denominators cleared."""

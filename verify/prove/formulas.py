@@ -1,4 +1,4 @@
-"""Functions as formulas: a function's value at an arbitrary point, and back again. Entries: `Formula`, `abstraction`."""
+"""Functions as formulas: a function's value at an arbitrary point. Entry: `Formula`."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from verify.prove.squares import partner
 from verify.prove.unfolding import head, unfoldings
 from verify.terms import Kind, Op, Term
 from verify.terms import build as b
-from verify.terms.binding import fresh
+from verify.terms.binding import abstraction, fresh
 
 
 def is_function_of_a_point(term: Term) -> bool:
@@ -24,13 +24,6 @@ def is_function_of_a_point(term: Term) -> bool:
 
 def whole_space(function: Term) -> Term:
     return b.everything(function.sort.parts[0])
-
-
-def abstraction(point: Term, body: Term) -> Term:
-    """The function that takes the point to the body: plain f, if that is f(point)."""
-    if body.op is Op.APPLY and body.args[1:] == (point,) and point not in body.args[0].free:
-        return body.args[0]
-    return b.make(Op.LAMBDA, point, body)
 
 
 def everywhere_defined(body: Term, index: Term, low: Term, high: Term) -> Term:

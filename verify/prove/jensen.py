@@ -14,7 +14,7 @@ from verify.kernel.scalars import power
 from verify.prove.context import DIRECT, GLANCE, Context, renamed
 from verify.prove.curvature import cite, convexity, stated
 from verify.prove.derived import rewritten
-from verify.prove.formulas import abstraction, everywhere_defined
+from verify.prove.formulas import everywhere_defined
 from verify.prove.matching import Pool
 from verify.prove.problem import Problem
 from verify.prove.rows import atoms_of, term_of
@@ -22,6 +22,7 @@ from verify.prove.simplify import UNFOLDED, simplified, simplify
 from verify.prove.summing import Summed, ranges_in
 from verify.terms import Op, Term
 from verify.terms import build as b
+from verify.terms.binding import abstraction
 
 
 def _coefficient(polynomial: Polynomial, atom: Term) -> Polynomial:
@@ -63,7 +64,7 @@ def _chords(context: Context, point: Term, others: list[Term]) -> Iterator[dict[
 
 
 def _averages(
-    context: Context, point: Term, function: Term | None, goals: list[Polynomial]
+    context: Context, point: Term, function: Term | None, goals: list[Polynomial], domain: Term
 ) -> Iterator[dict[str, Term]]:
     """Weights w and points x over a range m to n whose sum is the point; or a random X whose expectation it is."""
     whole = normal(simplified(context, point, UNFOLDED))
@@ -81,7 +82,8 @@ def _averages(
         else:
             ends += (vector for _, _, vector in arrays.pieces(summand))
         for end in dict.fromkeys(ends) if not rest else ():
-            if weight := _ratio(summand, normal(simplified(summed.inside, end, UNFOLDED))):
+            weight = _ratio(summand, normal(simplified(summed.inside, end, UNFOLDED)))
+            if weight and summed.inside.prove(b.member(end, domain), GLANCE):
                 weights, points = (
                     abstraction(index, everywhere_defined(part, index, *limits)) for part in (weight, end)
                 )
@@ -102,8 +104,8 @@ def jensen(problem: Problem, function: Term, points: list[Term]) -> Iterator[The
             yield from (once("chords of a strongly convex function", fact, values, GLANCE) for fact in strong)
         means = (
             once("Jensen's inequality" + (" for an expectation" if "X" in values else ""), fact, values, DIRECT)
-            for values in _averages(context, point, applied, problem.goals)
             for fact in convex
+            for values in _averages(context, point, applied, problem.goals, fact.conclusion.args[1])
         )
         yield next(filter(None, means), None)
 
@@ -123,9 +125,12 @@ def by_averaging(context: Context, goal: Term, effort: int) -> Theorem | None:
     ends = [atom for atom in atoms_of(polynomial) if atom.sort is point.sort]
     ends = [end for end in ends if context.prove(b.member(end, whole), GLANCE)]
     chords = [("convex sets hold their segments", values) for values in _chords(context, point, ends)][-1:]
-    means = [("convex sets hold their averages", values) for values in _averages(context, point, None, [])]
+    means = [
+        ("convex sets hold their " + ("expectations" if "X" in values else "averages"), values)
+        for values in _averages(context, point, None, [], whole)
+    ]
     for name, values in chords + means:
-        if "X" not in values and (theorem := cite(context, name, effort=DIRECT, K=whole, **values)):
+        if theorem := cite(context, name, effort=DIRECT, K=whole, **values):
             if equation := simplify(context, theorem.conclusion.args[0], UNFOLDED):
                 theorem = rewritten(theorem, equation)
             return renamed(theorem, goal)

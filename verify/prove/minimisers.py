@@ -9,12 +9,11 @@ from verify.kernel.normal import canonical, normal
 from verify.prove.clauses import Clause, Shape
 from verify.prove.context import GLANCE, Context
 from verify.prove.curvature import cite
-from verify.prove.formulas import abstraction
 from verify.prove.instances import instance
 from verify.prove.matching import Binding, Pool, bindings, fill, is_unknown, match
 from verify.terms import Kind, Op, Term
 from verify.terms import build as b
-from verify.terms.binding import fresh, substitute
+from verify.terms.binding import abstraction, fresh, substitute
 
 _MOST_INSTANCES = 3
 

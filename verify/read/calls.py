@@ -7,11 +7,11 @@ from verify.read.arrays import diagonal
 from verify.read.context import Context, fitted, inner
 from verify.read.errors import Misread
 from verify.read.names import may_be_random, raised_index, resolve
-from verify.read.nodes import FORMULAS, Node, full_name, names_in, spell
+from verify.read.nodes import FORMULAS, Node, full_name, members, names_in, spell
 from verify.read.scope import OMEGA, Symbol
 from verify.read.sets import set_term
 from verify.terms import INTEGER, REAL, Kind, Op, Term, build
-from verify.terms.binding import fresh
+from verify.terms.binding import abstraction, fresh
 from verify.terms.sorts import describe
 
 
@@ -64,17 +64,33 @@ def expectation(context: Context, operator: Node, body: Node) -> Term:
     """A name that was only inferred may be random, so it must not pass for a constant here."""
     context.averages.add(spell(operator.sub) if operator.sub else "")
     partial = operator.sub and (len(context.averages) > 1 or not context.scope.doubts)
-    if partial or len(context.averages) > 1 or any(kid.kind == "given" for kid in body.kids):
-        raise Misread("a conditional expectation is not supported", "Take the whole expectation.", operator.start)
+    if partial or len(context.averages) > 1:
+        advice = "Take the whole expectation, or name the condition: \\mathbb{E}[g_t \\mid x_t]."
+        raise Misread("a conditional expectation is not supported in this form", advice, operator.start)
     if operator.sub:
         context.doubts.append("an expectation with a subscript was read as the whole expectation")
-    term = context.term(body)
+    given = next((kid for kid in body.kids if kid.kind == "given"), None)
+    term = context.term(given.kids[0] if given else body)
     symbols = [s for s in context.scope.frame.symbols.values() if s.variable in term.free and not s.random]
     unsure = any(s.variable in context.scope.doubts and may_be_random(s.sort) for s in symbols)
     if unsure or (symbols and not any(symbol.random for symbol in context.scope.frame.symbols.values())):
         advice = "Say what is random: Let $X \\in \\mathbb{R}$ be random."
         raise Misread("it is not clear what is random in this expectation", advice, operator.start)
+    if given:
+        return build.make(Op.CONDITIONAL, abstraction(OMEGA, term), _condition(context, given.kids[1]), OMEGA)
     return build.make(Op.EXPECTATION, OMEGA, term)
+
+
+def _condition(context: Context, node: Node) -> Term:
+    """One random vector, or some random numbers, as a function of the outcome."""
+    known = [symbol_of(context, name) if name.kind == "name" else None for name in members(node)]
+    parts = [context.term(name) for name in members(node)] if all(s and s.random for s in known) else []
+    if len(parts) == 1 and parts[0].sort.kind is Kind.VECTOR:
+        return abstraction(OMEGA, parts[0])
+    if parts and all(part.sort.scalar for part in parts):
+        return abstraction(OMEGA, build.make(Op.VECTOR, *parts))
+    advice = "Condition on one vector, or on numbers, that are declared random: \\mathbb{E}[g_t \\mid x_t]."
+    raise Misread("a conditional expectation is not supported in this form", advice, node.start)
 
 
 def call(context: Context, name: Node, group: Node) -> tuple[Term, Node | None] | None:

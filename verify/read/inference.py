@@ -254,6 +254,8 @@ class Inference:
             for shape in shapes[1:]:
                 shapes[0].unify(shape)
             return shapes[0] if shapes else Shape()
+        if kind == "given":
+            return shapes[0]
         if kind == "frac":
             shapes[1].unify(SCALAR)
             return shapes[0]

@@ -243,6 +243,9 @@ class Informal:
             return True
         if found.name.text.endswith(("^*", "'")) and found.arguments:
             return True
+        generator = found.name.sub and self.scope.get(full_name(found.name.sub))
+        if found.name.text in marks.BREGMAN and generator and generator.sort.parts and len(found.arguments) == 2:
+            return not generator.doubt
         return not found.indices and found.key in mentions(equation.right, {found.text})
 
     def _is_definition(self, clause: Clause, cued: Cued, place: str) -> bool:

@@ -80,6 +80,13 @@ def body_at(binder: Term, value: Term, position: int = 1) -> Term:
     return substitute(binder.args[position], {binder.args[0]: value})
 
 
+def abstraction(point: Term, body: Term) -> Term:
+    """The function that takes the point to the body: plain f, if that is f(point)."""
+    if body.op is Op.APPLY and body.args[1:] == (point,) and point not in body.args[0].free:
+        return body.args[0]
+    return make(Op.LAMBDA, point, body)
+
+
 def subterms(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, parents first. Those under a binder may mention its variable."""
     seen: set[Term] = set()

@@ -210,6 +210,8 @@ def _result(op: Op, args: tuple[Term, ...], sorts: list[Sort]) -> Sort | None:
             return _linear("add", _common("add", sorts))
         case Op.MULTIPLY, [left, right]:
             return _product(left, right)
+        case Op.CONDITIONAL, [quantity, given, at] if quantity.parts[:-1] == given.parts[:-1] == (at,) == (OUTCOME,):
+            return _real(_linear("average", quantity.parts[1])) if given.parts[1].kind is Kind.VECTOR else None
         case Op.NEGATE, [sort]:
             return _linear("negate", sort)
         case Op.DIVIDE, [top, bottom] if bottom.scalar:

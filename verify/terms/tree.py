@@ -91,6 +91,8 @@ class Op(IntEnum):
     OR = auto()  # none is FALSE
     IMPLIES = auto()
 
+    CONDITIONAL = auto()  # (Y, X, outcome): 𝔼[Y | X] there; Y and the vector X are functions of the outcome
+
 
 EXTREMA = frozenset({Op.MAXIMUM, Op.MINIMUM, Op.SUPREMUM, Op.INFIMUM})
 ORDERINGS = frozenset({Op.AT_MOST, Op.BELOW, Op.AT_LEAST, Op.ABOVE})
