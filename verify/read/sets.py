@@ -98,7 +98,7 @@ def member(context: Context, element: Term, node: Node) -> Term:
         return every(left, right if parts[1] == "\\cap" else negation(right))
     if not _is_written_out(context, node):
         whole = _named(context, node)
-        if whole.op is Op.SIMPLEX and element.sort.kind is Kind.VECTOR and whole.args[0].data[:1] == ("?",):
+        if whole.op is Op.SIMPLEX and element.sort.kind is Kind.VECTOR and (whole.args[0].data or ())[:1] == ("?",):
             whole = build.make(Op.SIMPLEX, *element.sort.dimensions)
         return build.member(fitted(element, whole.sort.parts[0]), whole)
     if node.sup is None and node.kind == "\\{\\}" and not marks.has_dots(node):
