@@ -1,7 +1,7 @@
 """An exact checker for derivations in online learning and zero-sum games.
 
-`check_file` and `check_text` give a `DocumentResult`, with a `StepResult` for each step; `diagnose` words one. Each name
-is loaded on first use, so that importing the package costs nothing.
+`check_file` and `check_text` give a `DocumentResult`, with a `StepResult` for each step; `diagnose` words one.
+Each name is loaded on first use, so that importing the package costs nothing.
 """
 
 from importlib import import_module

@@ -19,7 +19,7 @@ _RELATIONS_MEANT = {
     Op.EQUAL: (Op.AT_MOST, Op.AT_LEAST),
 }
 # In order of preference, where several edits would do equally well.
-KINDS = ("square", "index", "constant", "sign", "factor", "power", "relation")
+KINDS = ("square", "index", "constant", "order", "sign", "factor", "power", "relation")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ def edits_of(formula: Term) -> list[Edit]:
         found += (
             Edit(kind, inner, term, new, parent) for kind, new in _changes(term, parent, inner[-1]) if new is not term
         )
-    return sorted(found, key=lambda edit: KINDS.index(edit.kind))
+    # The left side is mostly copied from the line before, and the right side is the one that was worked out.
+    return sorted(found, key=lambda edit: (KINDS.index(edit.kind), edit.path[: len(path) + 1] != (*path, 1)))
 
 
 def _places(parent: Term, path: Path) -> Iterator[tuple[Path, Term, Term]]:
@@ -98,12 +99,12 @@ def _changes(term: Term, parent: Term, position: int) -> Iterator[tuple[str, Ter
         return
     is_exponent, is_base = (parent.op is Op.POWER and position == place for place in (1, 0))
     is_summand = parent.op is Op.ADD or parent.op is Op.EQUAL or parent.op in ORDERINGS
+    is_factor = term.op in (*_NORMS, Op.VARIABLE, Op.APPLY) or (term.op is Op.ADD and not is_summand)
     if term.op is Op.POWER and term.args[1] in (b.TWO, b.HALF):
         yield "square", term.args[0]
-    elif term.sort.scalar and not is_base and not is_exponent and term.op is not Op.NUMBER:
-        if term.op in (*_NORMS, Op.VARIABLE, Op.APPLY) or (term.op is Op.ADD and not is_summand):
-            yield "square" if term.op in _NORMS else "power", b.power(term, b.TWO)
-            yield "power", b.power(term, b.HALF)
+    elif is_factor and term.sort.scalar and not is_base and not is_exponent:
+        yield "square" if term.op in _NORMS else "power", b.power(term, b.TWO)
+        yield "power", b.power(term, b.HALF)
     if term.op is Op.NUMBER:
         yield from (("power" if is_exponent else "constant", b.number(value)) for value in _near(term.value))
     elif term.sort is INTEGER and (term.op is Op.VARIABLE or term.op is Op.ADD) and parent.op is not Op.ADD:
@@ -111,7 +112,7 @@ def _changes(term: Term, parent: Term, position: int) -> Iterator[tuple[str, Ter
     if (is_summand or is_exponent or parent.op in _SIGNED_INSIDE) and term is not b.zero(term.sort):
         yield "sign", _negated(term)
     if term.op is Op.ADD and len(term.args) == 2 and term.args[1].op is Op.NEGATE:
-        yield "sign", b.subtract(term.args[1].args[0], term.args[0])
+        yield "order", b.subtract(term.args[1].args[0], term.args[0])
     if (is_summand or parent.op is Op.NEGATE) and term.op not in (Op.NUMBER, Op.NEGATE):
         yield "factor", b.multiply(b.TWO, term)
         yield "factor", b.divide(term, b.TWO)

@@ -93,7 +93,8 @@ def _candidates(trial: _Trial) -> Iterator[tuple[Sequence[Edit], Term]]:
     singles, doubles = [[edit] for edit in others], list(islice(pairs, _MOST_PAIRS))
     rounds: list[tuple[Sequence[Sequence[Edit]], bool]] = [(singles, False), (doubles, False), (turns, False)]
     if is_ordering:
-        rounds = [(singles, True), (turns, False), (singles, False), (doubles, True)]
+        unsigned = [choice for choice in singles if choice[0].kind != "sign"]
+        rounds = [(unsigned, True), (turns, False), (singles, True), (singles, False), (doubles, True)]
     seen = {trial.claim}
     for choices, tight in rounds:
         for choice in choices:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -91,7 +91,7 @@ def size_of(path: Path) -> int:
 
 def run(
     paths: Sequence[Path], request: Request, *, jobs: int | None = None, progress: "Progress" = lambda _: None
-) -> Iterator[Findings]:
+) -> Generator[Findings, None, None]:
     """The findings in the order of the paths. `progress` hears of each advance, in bytes of the files."""
     sizes = list(map(size_of, paths))
     worthwhile = 1 + (sum(sizes) - max(sizes, default=0)) // _BYTES_PER_WORKER
