@@ -37,13 +37,21 @@ class _Ratio(Fraction):
     __slots__ = ()
     __hash__ = object.__hash__
 
+    def __neg__(self) -> Fraction:
+        return _Ratio.of(-self.numerator, self.denominator)
+
+    @staticmethod
+    @cache
+    def of(numerator: int, denominator: int) -> Fraction:
+        return _Ratio(numerator, denominator)
+
 
 @cache
 def _exponent(numerator: int, denominator: int) -> Exponent:
     common = gcd(numerator, denominator)
     if common > 1:
         return _exponent(numerator // common, denominator // common)
-    return numerator if denominator == 1 else _Ratio(numerator, denominator)
+    return numerator if denominator == 1 else _Ratio.of(numerator, denominator)
 
 
 @cache

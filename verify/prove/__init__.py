@@ -22,7 +22,7 @@ class Stage:
 
 
 AT_A_GLANCE = Stage(GLANCE, 4_000)
-QUICK = (AT_A_GLANCE, Stage(DIRECT, 25_000))
+QUICK = (Stage(DIRECT, 20_000),)
 STEADY = (Stage(TACTICAL, 60_000),)
 THOROUGH = (Stage(DIRECT, 60_000, thorough=True), Stage(TACTICAL + 1, 80_000), Stage(TACTICAL, 80_000, thorough=True))
 

@@ -14,7 +14,7 @@ from flint import fmpq
 from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.polynomial import UNIT, Monomial, Polynomial
-from verify.kernel.scalars import always_positive
+from verify.kernel.scalars import always_positive, never_negative
 from verify.prove import linear
 from verify.prove.context import Search
 from verify.prove.rows import ONE, Part, Row, atoms_of, product_row
@@ -62,6 +62,7 @@ class Columns:
     def __init__(self, search: Search, sign_of_atom: Callable[[Term], int], rows: Iterable[Row], scaled: bool) -> None:
         self.search, self.sign_of_atom = search, sign_of_atom
         self.rows = [row for row in rows if row.polynomial]
+        self.strict = False
         self.needs: dict[Need, None] = {}
         # Each need that has not been looked at, and whether it must be met or is merely an opportunity.
         self._unseen: dict[Need, bool] = {}
@@ -91,7 +92,11 @@ class Columns:
     def _factor_sign(self, atom: Term, exponent: p.Exponent) -> int:
         if always_positive(atom):
             return s.POSITIVE
-        signs = self.sign_of_atom(atom) if atom.sort.scalar else s.ANY
+        # Whether a norm is zero seldom matters, and an inner product's sign is among the rows if it is known at all.
+        if never_negative(atom) and exponent > 0 and not self.strict:
+            return s.NONNEGATIVE
+        asked = atom.sort.scalar and (atom.op is not Op.INNER or never_negative(atom))
+        signs = self.sign_of_atom(atom) if asked else s.ANY
         if (exponent < 0 and signs & s.NULL) or (exponent.denominator != 1 and signs & s.NEGATIVE):
             return 0
         return signs if exponent % 2 else signs & s.NULL | s.POSITIVE
@@ -179,6 +184,7 @@ class Combination:
 
     def __init__(self, columns: Columns, target: Polynomial, signs: int) -> None:
         self.source, self.target, self.signs = columns, target, signs
+        columns.strict = signs == s.POSITIVE
         self.columns: list[Column] = []
         self.entries: list[Polynomial] = []
         for monomial, value in target.items():

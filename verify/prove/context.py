@@ -43,6 +43,7 @@ class Search:
 
     # How many questions about signs are waiting on one another.
     sign_depth: int = 0
+    in_a_premise: bool = False
 
     def within(self, share: float, attempt: Callable[[], Theorem | None]) -> Theorem | None:
         """An attempt that may use only a share of the work that is left, so that others get their turn."""

@@ -28,7 +28,7 @@ class _Pivot:
 
 def _rank(atom: Term) -> tuple[bool, int, int, int]:
     """The more involved an atom, the better it is to be rid of it."""
-    return not atom.sort.scalar, atom.height, sum(1 for _ in subterms(atom)), atom.key
+    return not atom.sort.scalar, 0 if atom.op is Op.SOME else atom.height, sum(1 for _ in subterms(atom)), atom.key
 
 
 class Elimination:
@@ -43,7 +43,7 @@ class Elimination:
     def _pivot(self, row: Row) -> _Pivot | None:
         polynomial = row.polynomial
         atoms = atoms_of(polynomial)
-        nested = {node for atom in atoms for node in subterms(*atom.args)}
+        nested = {node for atom in atoms if atom.op is not Op.SOME for node in subterms(*atom.args)}
         options = []
         for atom in atoms:
             exponents = [dict(monomial).get(atom, 0) for monomial in polynomial]

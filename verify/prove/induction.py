@@ -109,6 +109,35 @@ def by_induction(context: Context, goal: Term, effort: int) -> Theorem | None:
     return None
 
 
+def for_every_iterate(context: Context, goal: Term) -> Theorem | None:
+    """x_e ∈ K for a recursive sequence x, from one induction that is shared by every index e."""
+    iterate, whole = goal.args
+    if iterate.op is not Op.APPLY or len(iterate.args) != 2 or not iterate.args[1].free:
+        return None
+    sequence, root = iterate.args[0], context
+    if iterate.args[1].sort is not INTEGER or not mentions_a_recursion(context, sequence):
+        return None
+    while root.parent and mentions_a_recursion(root.parent, sequence) and whole.free <= root.parent.variables:
+        if any(fact.conclusion.op is Op.MEMBER and sequence in fact.conclusion.free for fact in root.arrivals):
+            break
+        root = root.parent
+    index = fresh(b.variable("k′", INTEGER), root.variables | goal.free)
+    claim = b.member(b.apply(sequence, index), whole)
+
+    def always() -> Theorem | None:
+        root.mention(whole)
+        start = next((start for start in (b.ZERO, b.ONE) if root.prove(substitute(claim, {index: start}), GLANCE)), None)
+        if start is None:
+            return None
+        inside = root.over(index, b.at_most(start, index))
+        return inside.close(by_induction(inside, claim, GLANCE))
+
+    general = root.once(("every iterate", sequence, whole), always)
+    theorem = general and k.instantiate(general, iterate.args[1])
+    within = theorem and context.prove(theorem.conclusion.args[0], GLANCE)
+    return theorem and within and k.modus_ponens(theorem, within)
+
+
 def mentions_a_recursion(context: Context, goal: Term) -> bool:
     rules = unfoldings(context)
     return any(rule.recursive for name in rules.reach(goal.free) for rule in rules.by_head.get(name, ()))

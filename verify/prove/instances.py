@@ -41,7 +41,12 @@ def instance(context: Context, clause: Clause, binding: Binding, effort: int = G
         for part in filter(is_arithmetic, missing):
             if is_linear_in_integers(normal(oriented(part)[0])) or context.prove(opposite(part), GLANCE):
                 return None
-        return context.search.within(_PREMISE_SHARE, lambda: context.prove(premise, effort))
+        search, nested = context.search, context.search.in_a_premise
+        search.in_a_premise = True
+        try:
+            return search.within(_PREMISE_SHARE, lambda: context.prove(premise, effort))
+        finally:
+            search.in_a_premise = nested
 
     try:
         theorem = context.settle(clause.instance(binding, show), GLANCE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import inf
 
 from verify import kernel as k
 from verify.kernel import Theorem
@@ -14,11 +15,12 @@ from verify.prove.derived import by_cases, via
 from verify.prove.direct import by_simplifying, directly
 from verify.prove.existence import by_compactness, by_example
 from verify.prove.extrema import bound_a_supremum, open_extrema
-from verify.prove.game_cases import split_on_supports
+from verify.prove.game_cases import split_on_one_game, split_on_supports
 from verify.prove.game_play import by_optimal_strategies, play_out
-from verify.prove.induction import by_induction, mentions_a_recursion
+from verify.prove.induction import by_induction, for_every_iterate, mentions_a_recursion
 from verify.prove.instances import backwards
 from verify.prove.jensen import by_averaging
+from verify.prove.operands import against_each_operand
 from verify.prove.rows import is_arithmetic
 from verify.prove.sign_search import at_a_glance
 from verify.prove.strategies import bounded_simplex
@@ -27,7 +29,8 @@ from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
 
 Method = Callable[[Context, Term, int], Theorem | None]
-_SHARE = 0.5
+_SHARE, _DIRECT_SHARE = 0.5, 0.7
+_DIRECT_WORK = 6_000
 
 
 def _each_part(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -89,6 +92,8 @@ def _by_meaning(context: Context, goal: Term, effort: int) -> Theorem | None:
 
 def _along_a_recursion(context: Context, goal: Term, effort: int) -> Theorem | None:
     """That every iterate lies in a set is so often taken for granted that it is tried even at a glance."""
+    if goal.op is Op.MEMBER and not effort:
+        return for_every_iterate(context, goal)
     inducting = any(name.name == "n′" for name in goal.free)
     return by_induction(context, goal, effort) if not inducting and mentions_a_recursion(context, goal) else None
 
@@ -101,21 +106,42 @@ def _one_way_or_the_other(context: Context, goal: Term, effort: int) -> Theorem 
 
 
 def _glance(context: Context, goal: Term, effort: int) -> Theorem | None:
-    return at_a_glance(context, goal) if is_arithmetic(goal) else None
+    """With more effort to come, a long goal gets only the check that it is an identity or is known."""
+    return at_a_glance(context, goal, briefly=effort > GLANCE and goal.op is not Op.UNEQUAL) if is_arithmetic(goal) else None
 
 
 def _simplify(context: Context, goal: Term, effort: int) -> Theorem | None:
     return by_simplifying(context, goal)
 
 
-def _direct(context: Context, goal: Term, effort: int) -> Theorem | None:
-    return context.once(("direct", goal, context.search.thorough), lambda: directly(context, goal))
+def _direct(context: Context, goal: Term, effort: int, most: int = _DIRECT_WORK) -> Theorem | None:
+    """Its outcome does not depend on the effort, so it is tried again only with much more work to spend."""
+    search = context.search
+    allowances: dict[tuple[Term, bool], float] = context.remember("direct", dict)
+    allowance = min(search.work_left * _DIRECT_SHARE, inf if search.thorough else most)
+    if allowance <= 2 * allowances.get((goal, search.thorough), 0):
+        return None
+    allowances[goal, search.thorough] = allowance
+
+    def attempt() -> Theorem | None:
+        theorem = directly(context, goal)
+        allowances[goal, search.thorough] = inf
+        return theorem
+
+    theorem = search.within(allowance / search.work_left, attempt)
+    return theorem or (at_a_glance(context, goal) if goal is not b.FALSE else None)
+
+
+def _direct_at_length(context: Context, goal: Term, effort: int) -> Theorem | None:
+    return _direct(context, goal, effort, 4 * _DIRECT_WORK)
 
 
 # For each form of goal, its methods in order, each with the effort at which it starts.
 RELATION: list[tuple[int, Method]] = [
     (GLANCE, _glance),
     (DIRECT, _simplify),
+    (DIRECT, against_each_operand),
+    (DIRECT, split_on_one_game),
     (DIRECT, play_out),
     (DIRECT, _direct),
     (DIRECT, bound_a_supremum),
@@ -125,13 +151,14 @@ RELATION: list[tuple[int, Method]] = [
     (TACTICAL, split_on_supports),
     (TACTICAL, series.weigh),
     (TACTICAL, tactics.term_by_term),
-    (TACTICAL, monotone.take_logarithms),
-    (TACTICAL, by_induction),
     (TACTICAL, monotone.exponentiate),
+    (TACTICAL, by_induction),
+    (TACTICAL, monotone.take_logarithms),
     (TACTICAL, tactics.square_both_sides),
     (TACTICAL, tactics.split_cases),
     (TACTICAL, tactics.exchange_sums),
     (TACTICAL, tactics.from_both_sides),
+    (TACTICAL, _direct_at_length),
     (TACTICAL, tactics.refute_the_opposite),
 ]
 PREDICATE: list[tuple[int, Method]] = [

@@ -34,6 +34,7 @@ class Problem:
         self.rows: list[Row] = []
         self.atoms: dict[Term, None] = {}
         self.goals: list[Polynomial] = []
+        self.written: list[Term] = []
         self.round = 0
         # For the problem at one index of a sum, the problem that has the sum.
         self.outer: Problem | None = None
@@ -61,7 +62,7 @@ class Problem:
 
     @property
     def premise_effort(self) -> int:
-        return DIRECT if self.round > 1 and len(self.context.search.in_progress) < 6 else GLANCE
+        return DIRECT if self.round > 1 and not self.context.search.in_a_premise else GLANCE
 
     def is_new(self, *key: object) -> bool:
         """Whether a source meets this key for the first time."""
@@ -92,6 +93,7 @@ class Problem:
             self._polynomials.add(key)
             self.rows.append(row)
             self._distant += (written, row)
+            self.written += [written.source] if written.source else []
 
     def _draw_nearer(self) -> None:
         """Let the rows that share an atom with the problem bring their own terms into it."""
@@ -110,7 +112,9 @@ class Problem:
                 self.take(theorem)
         else:
             self._draw_nearer()
-        clauses = [clause for clause in context.all_clauses() if clause.shape.is_relation]
+        # A recursion between vectors is unrolled where it can be, which is anywhere but inside a sum.
+        unrolled = () if self.outer and self.round > 1 else unfoldings(context).vector_recursions
+        clauses = [clause for clause in context.all_clauses() if clause.shape.is_relation and clause.shape not in unrolled]
         for theorem in instances(context, clauses, self.pool, _MOST_INSTANCES, self.premise_effort):
             self.take(theorem)
         for source in self.sources:

@@ -1,6 +1,7 @@
 """Facts as polynomials with a known sign, and the `arithmetic` certificates that are made of them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -113,12 +114,16 @@ def conclude(context: Context, goal: Term, parts: Iterable[Part]) -> Theorem:
     """The goal, whose `oriented` gap the parts add up to. The result is not yet settled."""
     from verify.prove.sign_search import support
 
-    strict = oriented(goal)[1] in (POSITIVE, NONZERO)
     flip = b.number(-1 if goal.op in (Op.AT_MOST, Op.BELOW) else 1)
-    summands, sign_facts = [], []
-    for multiplier, row in parts:
-        weight = times(flip, times(multiplier, row.weight))
-        summands.append((weight, row.cite()))
-        if row.signs != NULL:
-            sign_facts += support(context, weight, strict)
-    return context.vouch(k.arithmetic(goal, tuple(summands), tuple(dict.fromkeys(sign_facts))))
+    weighted = [(times(flip, times(multiplier, row.weight)), row) for multiplier, row in parts]
+    summands = tuple((weight, row.cite()) for weight, row in weighted)
+
+    def with_signs(exact: bool) -> Theorem:
+        facts = (fact for weight, row in weighted if row.signs != NULL for fact in support(context, weight, exact))
+        return context.vouch(k.arithmetic(goal, summands, tuple(dict.fromkeys(facts))))
+
+    # A weak inequality seldom needs to know whether a square is zero, and is better for not citing that.
+    if oriented(goal)[1] == NONNEGATIVE:
+        with suppress(k.Rejected):
+            return with_signs(exact=False)
+    return with_signs(exact=True)

@@ -107,7 +107,7 @@ def has_sign(context: Context, term: Term, wanted: int) -> bool:
     return s.within(sign(context, term, wanted).signs, wanted)
 
 
-def at_a_glance(context: Context, goal: Term) -> Theorem | None:
+def at_a_glance(context: Context, goal: Term, briefly: bool = False) -> Theorem | None:
     gap, wanted = oriented(goal)
     polynomial = normal(gap)
     if (value := p.as_number(polynomial)) is not None or p.vanishes(polynomial):
@@ -118,7 +118,10 @@ def at_a_glance(context: Context, goal: Term) -> Theorem | None:
     if not gap.sort.scalar:
         known = _restated(context, gap)
         return conclude(context, goal, [(b.ONE, fact_row(known[0]))]) if known else None
-    state = sign(context, gap, wanted)
+    if briefly and (len(polynomial) > 3 or any(atom.args and atom.op is not Op.APPLY for atom in atoms_of(polynomial))):
+        _by_lookup(context, gap, state := Sign(_plain(gap)))
+    else:
+        state = sign(context, gap, wanted)
     if not s.within(state.signs, wanted):
         return None
     return k.arithmetic(goal, ((b.negate(gap) if goal.op in (Op.AT_MOST, Op.BELOW) else gap, ()),), state.facts)
@@ -241,6 +244,20 @@ def _shares_a_name(shape: Shape, atom: Term) -> bool:
     return any(name.sort is not INTEGER for name in shape.conclusion.free & atom.free) or not atom.free - {*atom.args}
 
 
+def _linked(rows: list[Row], atoms: dict[Term, None]) -> list[Row]:
+    """The rows that a chain of shared atoms links to these."""
+    reached, pending, found = set(atoms), [(row, atoms_of(row.polynomial)) for row in rows], []
+    while near := [pair for pair in pending if not reached.isdisjoint(pair[1])]:
+        found += (row for row, _ in near)
+        pending = [pair for pair in pending if reached.isdisjoint(pair[1])]
+        reached.update(*(own for _, own in near))
+    return found
+
+
+def _logarithms(row: Row) -> set[Term]:
+    return {atom for atom in atoms_of(row.polynomial) if atom.op is Op.LOG and atom.args[0].args}
+
+
 def _combine(context: Context, term: Term, state: Sign, direction: int, scaled: bool) -> None:
     from verify.prove.simplify import simplified_rows
 
@@ -249,14 +266,19 @@ def _combine(context: Context, term: Term, state: Sign, direction: int, scaled: 
     nonlinear = any(len(monomial) > 1 or monomial[0][1] != 1 for monomial in polynomial if monomial)
     if len(polynomial) > _LONG or (scaled and (not nonlinear or len(polynomial) < 2)):
         return
-    if _has_a_signless_atom(context, term):
+    if _has_a_signless_atom(context, term) or (scaled and len(polynomial) > _SHORT + 1):
         return
     rows = list(_stated_rows(context))
     for atom in atoms:
         if atom.op is not Op.VARIABLE and atom.free and (atom not in EXPANSIONS or atom.op is Op.NORM):
             rows += _rows_about(context.owner(atom), atom)
+    # A fact about logarithms tells nothing at a glance of what they are taken of, and is dear to simplify.
+    logarithms = {atom for atom in atoms if atom.op is Op.LOG}
+    rows = [row for row in rows if _logarithms(row) <= logarithms or not _logarithms(row).isdisjoint(logarithms)]
     if not is_linear_in_integers(polynomial):
         rows += simplified_rows(context, rows, term.free)
+    if not (rows := _linked(rows, atoms)):
+        return
 
     def sign_of_atom(atom: Term) -> int:
         # Asking after the atoms that the facts bring in would never end: η_t leads to η_{t+1}, and so on.

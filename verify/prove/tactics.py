@@ -88,7 +88,7 @@ def square_both_sides(context: Context, goal: Term, effort: int) -> Theorem | No
     if not gap.sort.scalar:
         return None
     for depth, polynomial in forms(context, goal, ALIGNED, UNROLLED):
-        if not any(map(has_root, polynomial)) or len(polynomial) > 12:
+        if not _worth_squaring(polynomial):
             continue
         positive = {part: value for part, value in polynomial.items() if value > 0}
         roots = {part: value for part, value in polynomial.items() if has_root(part) and _is_variable_root(part)}
@@ -107,6 +107,12 @@ def square_both_sides(context: Context, goal: Term, effort: int) -> Theorem | No
             if theorem:
                 return theorem
     return None
+
+
+def _worth_squaring(polynomial: Polynomial) -> bool:
+    """A root of a mere parameter, such as √T in a step size, is no reason to square a long goal."""
+    rooted = [factor[0] for monomial in polynomial for factor in monomial if has_root((factor,))]
+    return bool(rooted) and len(polynomial) <= (12 if any(atom.args for atom in rooted) else 3)
 
 
 def _is_variable_root(monomial: p.Monomial) -> bool:

@@ -1,9 +1,10 @@
 """Equations used from left to right: definitions, and facts that give a name or a term of a sequence its value."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from verify.kernel import Theorem
-from verify.prove.clauses import Clause, clauses_of
+from verify.prove.clauses import Clause, Shape, clauses_of
 from verify.prove.context import GLANCE, Context, renamed
 from verify.prove.instances import instance
 from verify.prove.matching import is_unknown, match
@@ -41,6 +42,11 @@ class Unfoldings:
             for clause in clauses_of(theorem):
                 if clause.shape.conclusion.op is Op.EQUAL:
                     self._consider(clause)
+
+    @cached_property
+    def vector_recursions(self) -> set[Shape]:
+        shapes = (rule.clause.shape for rules in self.by_head.values() for rule in rules if rule.recursive)
+        return {shape for shape in shapes if not shape.conclusion.args[0].sort.scalar}
 
     def reach(self, names: frozenset[Term]) -> frozenset[Term]:
         """The names, with all those that unfolding them can bring in."""
