@@ -109,7 +109,7 @@ def test_verbose_shows_the_reading_and_the_facts(check):
 
 @pytest.mark.parametrize("options", [[], ["--github"], ["--json"]])
 def test_text_stays_text(check, options):
-    text = LET + "$$a \\text{\x1b[2J\u202e \\%0A::error::x} \\le \\oops\n::stop-commands::x$$"
+    text = LET + "Assume $a \\le \\oops \x1b[2J\u202e \\%0A::error::x\n::stop-commands::x$."
     shown = check("a,b.md", *options, files={"a,b.md": text}).stdout
     assert "\x1b" not in shown and "\u202e" not in shown and "\n::stop" not in shown
     if options == ["--github"]:

@@ -34,6 +34,13 @@ def test_a_second_run_needs_no_search(check, monkeypatch):
     assert set(verdicts(check("n.md", "--json", "--no-cache"))) == {"open"}
 
 
+def test_an_edit_costs_only_the_steps_that_depend_on_it(check, monkeypatch):
+    check("n.md", files={"n.md": NOTES})
+    forbid_search(monkeypatch)
+    edited = NOTES.replace("^d$.", r"^d$. Assume $\eta < 5$.")
+    assert verdicts(check("n.md", "--json", files={"n.md": edited})) == VERDICTS
+
+
 def test_a_stale_entry_is_not_believed(check):
     check("n.md", files={"n.md": NOTES})
     changed = NOTES.replace(r"\eta > 0", r"\eta < 0").replace("^d$.", r"^d$. Assume $x \cdot y = 0$.")
@@ -48,15 +55,8 @@ JUNK = [None, 7, "text", [], [[]], {}, {"library": 3}, {"library": [[]]}, {"libr
 def test_no_entry_under_any_key_changes_a_verdict(check, monkeypatch):
     check("n.md", "--export", "out.json", files={"n.md": NOTES})
 
-    class Planted(dict):
-        def __contains__(self, key):
-            return True
-
-        def __missing__(self, key):
-            return entry
-
-    monkeypatch.setattr(cache, "load", lambda *_: Planted())
     for entry in [*JUNK, *cache.read_entries(Path("out.json")).values()]:
+        monkeypatch.setattr(memory.Memory, "entries_for", lambda *_, planted=entry: [planted])
         assert verdicts(check("n.md", "--json")) == VERDICTS, entry
 
 

@@ -2,14 +2,14 @@
 
 A `Memory` is JSON data and is never trusted. The kernel replays each certificate from the facts on offer now, and each
 point is evaluated afresh; what fails is searched for as if it were absent. That a search failed cannot be rechecked,
-so it is not kept. A key names the claim with everything that the search was given, so an entry never stands in for a
-search that could now end otherwise.
+so it is not kept. A key is a digest of the claim and one of what the search was given. Keys only say what to try.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from verify import kernel as k
@@ -22,6 +22,7 @@ from verify.terms import Term
 from verify.terms.statements import Declaration, Hypothesis
 
 Entries = dict[str, Any]
+_MOST_TRIED = 4
 
 
 @dataclass
@@ -31,6 +32,18 @@ class Memory:
     known: Entries = field(default_factory=dict)
     searching: bool = True
     kept: Entries = field(default_factory=dict)
+
+    def entries_for(self, key: str) -> list[Any]:
+        """Failing an entry of its own, a claim tries those from other contexts: most edits leave its proof standing."""
+        keys = [key] if key in self.known else self._keys_by_claim.get(key.partition("/")[0], [])
+        return [self.known[found] for found in keys[:_MOST_TRIED]]
+
+    @cached_property
+    def _keys_by_claim(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for key in self.known:
+            keys.setdefault(key.partition("/")[0], []).append(key)
+        return keys
 
 
 _MEMORY: ContextVar[Memory | None] = ContextVar("memory", default=None)
@@ -46,8 +59,8 @@ def remembering(memory: Memory | None) -> Iterator[None]:
         _MEMORY.reset(token)
 
 
-def _key(kind: str, formulas: Iterable[Term]) -> str:
-    return f"{kind} {hash(tuple(formula.key for formula in formulas)):x}"
+def _key(kind: str, claim: Term, given: Iterable[Term]) -> str:
+    return f"{kind} {claim.key:x}/{hash(tuple(formula.key for formula in given)):x}"
 
 
 class Prover(prove.Prover):
@@ -64,10 +77,11 @@ class Prover(prove.Prover):
     def prove(self, goal: Term, stages: Iterable[prove.Stage]) -> Theorem | None:
         if (memory := _MEMORY.get()) is None:
             return super().prove(goal, stages)
-        key = _key("proof", [goal, *(fact.conclusion for fact in self._offered)])
-        if key in memory.known and (theorem := self._replayed(memory.known[key], goal)):
-            memory.kept[key] = memory.known[key]
-            return theorem
+        key = _key("proof", goal, (fact.conclusion for fact in self._offered))
+        for entry in memory.entries_for(key):
+            if theorem := self._replayed(entry, goal):
+                memory.kept[key] = entry
+                return theorem
         if theorem := super().prove(goal, stages) if memory.searching else None:
             lemmas = sorted({fact.name for fact in map(self._library.stating, theorem.hypotheses) if fact})
             memory.kept[key] = {"library": lemmas, "certificate": export(theorem, set(self._offered))}
@@ -92,10 +106,10 @@ def counterexample(
 ) -> tuple[refute.Witness | None, int]:
     """A witness from the memory or else from a search, and the count of trials that the search made."""
     memory = _MEMORY.get()
-    key = _key("point", [claim, *(formula for premise in context for formula in _formulas(premise))]) if memory else ""
+    key = _key("point", claim, (formula for premise in context for formula in _formulas(premise))) if memory else ""
     witness, trials = None, 0
-    if memory and key in memory.known:
-        witness = refute.recheck(claim, context, memory.known[key], oracle)
+    for point in memory.entries_for(key) if memory else ():
+        witness = witness or refute.recheck(claim, context, point, oracle)
     if witness is None and (memory is None or memory.searching):
         found = refute.refute(claim, context, effort=effort, oracle=oracle)
         witness, trials = found.witness, found.trials
