@@ -84,7 +84,7 @@ def expansions(context: Context, atom: Term) -> list[Theorem]:
 
 def tentative_expansions(context: Context, term: Term) -> Iterator[tuple[Theorem, Term | None]]:
     """Expansions that may simplify a norm or a product, each with the sum that must simplify, unless it surely will."""
-    if not speaks_of_coordinates(context):
+    if not speaks_of_coordinates(context) and _MARKS.isdisjoint(operators(term)):
         return
     if term.op is Op.INNER:
         yield from ((equation, equation.conclusion.args[1]) for equation in over_rounds(term))

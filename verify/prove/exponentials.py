@@ -92,7 +92,7 @@ def _degree(*polynomials: Polynomial) -> p.Exponent:
 def _order(context: Context, name: str, x: Term, y: Term) -> Theorem | None:
     """The function at x is at most that at y, if x ≤ y is plain."""
     gap = normal(b.subtract(y, x))
-    plain = len(gap) <= _SHORT and not mentions_a_recursion(context, term_of(gap))
+    plain = len(gap) == 1 or (len(gap) <= _SHORT and not mentions_a_recursion(context, term_of(gap)))
     signs = sign(context, term_of(gap), s.POSITIVE).signs if plain else s.ANY
     if not s.within(signs, s.NONNEGATIVE):
         return None
@@ -101,7 +101,10 @@ def _order(context: Context, name: str, x: Term, y: Term) -> Theorem | None:
 
 def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
     context, found = problem.context, _exponents(problem.context, polynomials)
-    outer = _exponents(problem.outer.context, problem.outer.goals).small if problem.outer else {}
+    around = _exponents(problem.outer.context, problem.outer.goals) if problem.outer else _Arguments()
+    outer = around.small
+    for x, y in product(found.small, around.large):
+        yield _order(context, "exponential", x, y) if problem.is_new("exp order", x, y) else None
 
     def in_sight(term: Term) -> bool:
         """Whether a polynomial in the term could meet anything else in the step."""
@@ -113,7 +116,7 @@ def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[The
             convexity = y is not b.ZERO and (x in outer or (x is not b.ZERO and len(found.large) > 1))
             if (convexity or in_sight(b.subtract(y, x))) and problem.is_new("exp tangent", x, y):
                 yield use(context, "exponential above its tangent", x=x, y=y)
-            if x not in outer and problem.is_new("exp order", x, y):
+            if problem.is_new("exp order", x, y):
                 yield _order(context, "exponential", x, y)
     curved = problem.round > 1 or _degree(*problem.goals) > 1
     for x in found.large:
@@ -307,6 +310,6 @@ def bounds(problem: Problem) -> Iterator[Theorem | None]:
         if problem.round > 1 and atoms_of(row.polynomial).keys() <= problem.atoms.keys()
     ]
     yield from _logarithms_of_facts(problem, rows)
-    yield from _exp_bounds(problem, problem.goals + near)
-    yield from _log_bounds(problem, problem.goals + near)
+    yield from _exp_bounds(problem, problem.goals + near[:_SHORT])
+    yield from _log_bounds(problem, problem.goals + near[:_SHORT])
     own.update(problem.rows[before:])

@@ -9,6 +9,7 @@ from verify.kernel import Theorem
 from verify.kernel.defined import opposite
 from verify.prove import entrywise, monotone, other_norms, series, tactics
 from verify.prove.choice import by_an_optimum, by_choice
+from verify.prove.citations import by_citation
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
 from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
@@ -138,6 +139,7 @@ def _direct_at_length(context: Context, goal: Term, effort: int) -> Theorem | No
 
 # For each form of goal, its methods in order, each with the effort at which it starts.
 RELATION: list[tuple[int, Method]] = [
+    (DIRECT, by_citation),
     (GLANCE, _glance),
     (DIRECT, _simplify),
     (DIRECT, against_each_operand),
@@ -162,6 +164,7 @@ RELATION: list[tuple[int, Method]] = [
     (TACTICAL, tactics.refute_the_opposite),
 ]
 PREDICATE: list[tuple[int, Method]] = [
+    (GLANCE, by_citation),
     (GLANCE, _by_meaning),
     (GLANCE, backwards),
     (GLANCE, by_properties),

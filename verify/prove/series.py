@@ -179,7 +179,8 @@ def products(problem: Problem) -> Iterator[Theorem | None]:
         body = body_at(product, summed.index)
         if problem.is_new("product", product):
             yield from (use_over(summed, "bounds on a product", part, a=body) for part in (0, 1))
-            yield from (use_over(summed, "a product of fractions", part, a=body) for part in (0, 1))
+            yield use_over(summed, "a product of fractions", a=body)
+            yield use_over(summed, "Weierstrass's product inequality", a=body)
         for other in found:
             if other is not product and other.args[2:] == summed.limits and problem.is_new("products", product, other):
                 yield use_over(summed, "products keep their order", a=body, b=body_at(other, summed.index))

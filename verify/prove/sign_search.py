@@ -127,6 +127,17 @@ def at_a_glance(context: Context, goal: Term, briefly: bool = False) -> Theorem 
     return k.arithmetic(goal, ((b.negate(gap) if goal.op in (Op.AT_MOST, Op.BELOW) else gap, ()),), state.facts)
 
 
+def _sign_of_a_part(context: Context, part: Term) -> Sign:
+    """A product whose shape puts it on one side of zero is left at that: showing it to be non-zero is dear, and rare."""
+    if part.op in (Op.NEGATE, Op.MULTIPLY, Op.DIVIDE):
+        shaped = Sign(_plain(part))
+        _by_lookup(context, part, shaped)
+        _by_shape(context, part, shaped)
+        if shaped.signs not in (s.ANY, s.NONZERO):
+            return shaped
+    return sign(context, part)
+
+
 def _by_shape(context: Context, term: Term, state: Sign) -> None:
     if term.op not in (*_TRANSPARENT, Op.ADD, Op.ABS):
         return
@@ -135,7 +146,7 @@ def _by_shape(context: Context, term: Term, state: Sign) -> None:
     if term.op is Op.ADD and any(_plain(part) == s.ANY and _has_a_signless_atom(context, part) for part in parts):
         return
     for part in parts:
-        found[part] = sign(context, part)
+        found[part] = _sign_of_a_part(context, part)
         if term.op is Op.ADD and found[part].signs in (s.ANY, s.NONZERO):
             return
     signs = s.sign_of(term, lambda part: found[part].signs if part in found else s.ANY)
@@ -274,7 +285,7 @@ def _combine(context: Context, term: Term, state: Sign, direction: int, scaled: 
             rows += _rows_about(context.owner(atom), atom)
     # A fact about logarithms tells nothing at a glance of what they are taken of, and is dear to simplify.
     logarithms = {atom for atom in atoms if atom.op is Op.LOG}
-    rows = [row for row in rows if _logarithms(row) <= logarithms or not _logarithms(row).isdisjoint(logarithms)]
+    rows = [row for row in rows if _logarithms(row) <= logarithms]
     if not is_linear_in_integers(polynomial):
         rows += simplified_rows(context, rows, term.free)
     if not (rows := _linked(rows, atoms)):
