@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from verify.cli import check, draft, play, report, solve
+from verify.cli import check, draft, grade, play, report, solve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -18,6 +18,12 @@ def describe() -> None:
 app.command()(check.check)
 app.command()(draft.draft)
 app.command()(report.report)
+app.command()(grade.grade)
+app.command()(grade.override)
+app.command()(grade.gradebook)
+app.command()(grade.assignment)
+app.command()(grade.readable)
+app.command(hidden=True)(grade.autograde)
 app.command()(play.play)
 app.command()(play.minimax)
 app.command()(solve.solve)
