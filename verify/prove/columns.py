@@ -62,10 +62,10 @@ class Columns:
     def __init__(self, search: Search, sign_of_atom: Callable[[Term], int], rows: Iterable[Row], scaled: bool) -> None:
         self.search, self.sign_of_atom = search, sign_of_atom
         self.rows = [row for row in rows if row.polynomial]
-        self.strict = False
-        self.needs: dict[Need, None] = {}
-        # Each need that has not been looked at, and whether it must be met or is merely an opportunity.
-        self._unseen: dict[Need, bool] = {}
+        self.strict = self._has_negatives = False
+        # Each need, and whether it is pressing: whether it must be met by a fact, since its own sign does not meet it.
+        self.needs: dict[Need, bool] = {}
+        self._unseen: list[Need] = []
         self._made: set[tuple[Row, Monomial, bool]] = set()
         self._waiting: list[tuple[tuple[int, int], Row, Monomial, bool]] = []
         self._signs: dict[Monomial, int] = {}
@@ -97,6 +97,7 @@ class Columns:
             return s.NONNEGATIVE
         asked = atom.sort.scalar and (atom.op is not Op.INNER or never_negative(atom))
         signs = self.sign_of_atom(atom) if asked else s.ANY
+        self._has_negatives |= not signs & s.POSITIVE
         if (exponent < 0 and signs & s.NULL) or (exponent.denominator != 1 and signs & s.NEGATIVE):
             return 0
         return signs if exponent % 2 else signs & s.NULL | s.POSITIVE
@@ -106,13 +107,13 @@ class Columns:
         signs = self.sign(need[0])
         return bool(signs) and not signs & (s.NEGATIVE if need[1] else s.POSITIVE)
 
-    def want(self, need: Need, regardless: bool = False) -> list[Column]:
+    def want(self, need: Need) -> list[Column]:
         """Note a need. Returns the column that absorbs it, if there is one."""
         if need in self.needs:
             return []
         absorbed = self.absorbs(need)
-        self.needs[need] = None
-        self._unseen[need] = regardless or not absorbed
+        self.needs[need] = not absorbed
+        self._unseen.append(need)
         if not absorbed:
             return []
         sign, signs = (1, self.sign(need[0])) if need[1] else (-1, s.negated(self.sign(need[0])))
@@ -129,37 +130,43 @@ class Columns:
             for row in [row for row in near if row not in factors[:position]][:24]:
                 self.search.spend(1 + len(row.polynomial) // 2)
                 self._products.add(product_row(factor, row))
-        self._unseen = {need: self._unseen.get(need, False) or not self.absorbs(need) for need in self.needs}
+        self._unseen = list(self.needs)
 
     def _offer(self, row: Row, multiplier: Monomial, positive: bool, most_new: int) -> None:
-        """Queue ±multiplier·row, if it has a sign and brings in few enough new needs."""
+        """Queue ±multiplier·row, if it has a sign, meets a pressing need, and brings in few enough new ones."""
         key = (row, multiplier, positive)
-        signs = self.sign(multiplier)
-        if not signs or key in self._made or (row.signs != s.NULL and signs & (s.NEGATIVE if positive else s.POSITIVE)):
+        if key in self._made:
             return
-        self.search.spend(1)
-        needs, new = self.needs, 0
+        needs, unknown, useful = self.needs, [], not multiplier
         for own, value in row.polynomial.items():
             monomial, supplies = p.times(own, multiplier), (value > 0) == positive
-            if (monomial, supplies) not in needs and (monomial, not supplies) not in needs:
-                new += 1 if not self.absorbs((monomial, not supplies)) else 0
-                if new > most_new:
-                    return
-        self._made.add(key)
-        self._waiting.append(((new if multiplier else min(new, 1), len(multiplier)), *key))
+            pressing = needs.get((monomial, supplies))
+            useful = useful or bool(pressing)
+            if pressing is None and (monomial, not supplies) not in needs:
+                unknown.append((monomial, not supplies))
+        self.search.spend(1)
+        signs = self.sign(multiplier) if useful or not unknown else 0
+        if not signs or (row.signs != s.NULL and signs & (s.NEGATIVE if positive else s.POSITIVE)):
+            return
+        if (new := sum(not self.absorbs(need) for need in unknown)) <= most_new:
+            self._made.add(key)
+            self._waiting.append(((new if multiplier else min(new, 1), len(unknown) + len(multiplier)), *key))
 
     def grow(self, most: int) -> list[Column]:
         """Meet the open needs with at most `most` new columns, the least speculative first."""
-        unseen, self._unseen = self._unseen, {}
-        for (monomial, positive), pressing in unseen.items():
+        unseen, self._unseen = self._unseen, []
+        for monomial, positive in unseen:
+            pressing = self.needs[monomial, positive]
             for row in self._exact.get(monomial, ()):
                 self._offer(row, (), (row.polynomial[monomial] > 0) == positive, _ANY_NUMBER)
             for atom, _ in monomial:
                 for row, inverse, sign in self._multiples.by_atom.get(atom, ()):
-                    allowed = _ANY_NUMBER if pressing and atom.op is not Op.VARIABLE else int(pressing)
-                    self._offer(row, p.times(monomial, inverse), sign == positive, allowed)
+                    if sign == positive or row.signs == s.NULL or self._has_negatives:
+                        allowed = _ANY_NUMBER if pressing and atom.op is not Op.VARIABLE else 1
+                        self._offer(row, p.times(monomial, inverse), sign == positive, allowed)
                 for row, inverse, sign in self._products.by_atom.get(atom, ()) if pressing else ():
-                    self._offer(row, p.times(monomial, inverse), sign == positive, len(row.polynomial) // 3)
+                    if sign == positive:
+                        self._offer(row, p.times(monomial, inverse), True, len(row.polynomial) // 3)
         self._waiting.sort(key=lambda waiting: waiting[0])
         chosen, self._waiting = self._waiting[:most], self._waiting[most:]
         return self.admit([self._column(*waiting[1:]) for waiting in chosen])
@@ -188,7 +195,7 @@ class Combination:
         self.columns: list[Column] = []
         self.entries: list[Polynomial] = []
         for monomial, value in target.items():
-            self.add(columns.want((monomial, value > 0), regardless=True))
+            self.add(columns.want((monomial, value > 0)))
         if signs == s.POSITIVE:
             self.add(columns.want(((), True)))
             for row in columns.rows if not target else ():

@@ -184,7 +184,7 @@ class _Attempt:
 
         for level, columns in inner:
             for monomial, value in (item for summand in level.summands[:2] for item in summand.items()):
-                lift(level, columns.want((monomial, value > 0), regardless=True))
+                lift(level, columns.want((monomial, value > 0)))
         for turn in range(6 if wide else 4):
             before = len(combination.columns)
             if turn == 2 and self.signs != s.NULL:
@@ -197,7 +197,9 @@ class _Attempt:
             for level, columns in inner:
                 for monomial, positive in needs:
                     for part, value in (item for body in level.summed.summands(monomial) for item in body.items()):
-                        lift(level, columns.want((part, positive == (value > 0)), regardless=True))
+                        lift(level, columns.want((part, positive == (value > 0))))
+                    if (share := level.summed.share(monomial)) is not None:
+                        lift(level, columns.want((share, positive)))
                 lift(level, columns.grow(most))
             if turn and len(combination.columns) == before:
                 if turn >= 2:

@@ -80,6 +80,11 @@ class Summed:
                 for body in filter(None, bodies):
                     yield p.multiply({p.times(monomial, ((atom, -1),)): UNIT}, normal(body))
 
+    def share(self, monomial: Monomial) -> Monomial | None:
+        """T·c as the sum of c over 1, …, T."""
+        counts = len(self.limits) == 2 and dict(monomial).get(self.limits[1], 0) > 0
+        return p.times(monomial, ((self.limits[1], -1),)) if counts else None
+
     def split(self, polynomial: Polynomial) -> tuple[Polynomial, Polynomial]:
         """The summand of all that is a sum over the range, and the rest."""
         summand: Polynomial = {}
