@@ -115,6 +115,8 @@ class Library:
     def __init__(self, before: str | None = None) -> None:
         names = list(all_facts())
         self.facts = {name: all_facts()[name] for name in names[: names.index(before) if before else None]}
+        # What the lemma's proof names in “quotes” is at hand for it, even if that is only on request.
+        self.cited = [name for name in self.facts if before and f"“{name}”" in all_facts()[before].source]
 
     def about(self, operators: Collection[Op]) -> list[Fact]:
         subjects = {subject for subject, marks in SUBJECTS.items() if not marks.isdisjoint(operators)}

@@ -1,8 +1,10 @@
-"""Small games whose optimal strategies depend on signs that the context leaves open. Entry: `split_on_supports`."""
+"""Small games whose optimal strategies depend on signs that the context leaves open."""
+
+from functools import partial
 
 from verify import kernel as k
 from verify.kernel import Theorem
-from verify.prove.context import DIRECT, Context
+from verify.prove.context import DIRECT, GLANCE, Context
 from verify.prove.derived import by_cases
 from verify.prove.matching import Pool
 from verify.prove.rows import oriented
@@ -14,23 +16,34 @@ from verify.terms import build as b
 _MOST_SPLITS = 6
 
 
+def _unsolved(context: Context, goal: Term) -> list[Term]:
+    if context.vocabulary.isdisjoint((Op.GAME_VALUE, Op.SIMPLEX)):
+        return []
+    return [game.args[0] for game in Pool([simplified(context, oriented(goal)[0], UNFOLDED)]).by_op[Op.GAME_VALUE]]
+
+
 def _question(context: Context, goal: Term) -> Term | None:
     """A condition on which it depends how some game in the goal is played."""
-    games = Pool([simplified(context, oriented(goal)[0], UNFOLDED)]).by_op[Op.GAME_VALUE]
-    return next((condition for game in games for condition in open_conditions(context, game.args[0])), None)
+    return next((doubt for matrix in _unsolved(context, goal) for doubt in open_conditions(context, matrix)), None)
+
+
+def split_on_one_game(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """Worth an early try. Two games are better compared by playing them, as their cases multiply."""
+    if len(_unsolved(context, goal)) != 1:
+        return None
+    return context.search.within(0.5, partial(split_on_supports, context, goal, effort))
 
 
 def split_on_supports(context: Context, goal: Term, effort: int) -> Theorem | None:
     """Split until every small game in the goal has a known value."""
-    if context.vocabulary.isdisjoint((Op.GAME_VALUE, Op.SIMPLEX)) or context.splits >= _MOST_SPLITS:
-        return None
-    if (question := _question(context, goal)) is None:
+    if context.splits >= _MOST_SPLITS or (question := _question(context, goal)) is None:
         return None
 
     def branch(inside: Context) -> Theorem | None:
-        solved = _question(inside, goal) is None
-        theorem = inside.prove(goal, effort) if solved else split_on_supports(inside, goal, effort)
-        absurdity = None if theorem else inside.prove(b.FALSE, DIRECT)
-        return k.cases(goal, absurdity) if absurdity else theorem
+        if theorem := inside.prove(goal, GLANCE):
+            return theorem
+        if absurdity := inside.prove(b.FALSE, DIRECT):
+            return k.cases(goal, absurdity)
+        return split_on_supports(inside, goal, effort) if _question(inside, goal) else inside.prove(goal, effort)
 
     return by_cases(context, goal, k.excluded_middle(question), branch)

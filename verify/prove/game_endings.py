@@ -25,7 +25,7 @@ from verify.prove.unfolding import unfoldings
 from verify.terms import INTEGER, Kind, Op, Term
 from verify.terms import build as b
 
-_PAYOFFS = (Op.INNER, Op.ENTRY, Op.SUM, Op.MAXIMUM, Op.MINIMUM, Op.GAME_VALUE)
+_PAYOFFS = (Op.INNER, Op.ENTRY, Op.IF, Op.SUM, Op.MAXIMUM, Op.MINIMUM, Op.GAME_VALUE)
 _MOST_INSTANCES = 40
 _SHARE = 0.15
 

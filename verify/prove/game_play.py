@@ -206,8 +206,8 @@ class _Play:
             points.sort(key=partial(self._promise, polynomial, term))
             numbered = map(b.number, range(1, min(count(size), _MOST_PURE) + 1))
             indices = (*position.indices, *indices_in(context), *numbered)
-            uniform = b.divide(b.make(Op.ONES, size), size)
-            candidates = [*points, *(b.make(Op.BASIS, index, size) for index in indices), uniform]
+            uniform = [] if count(size) else [b.divide(b.make(Op.ONES, size), size)]
+            candidates = [*points, *(b.make(Op.BASIS, index, size) for index in indices), *uniform]
         for point in dict.fromkeys(candidates):
             if bound := _bound_at(context, term, point):
                 yield position, [*parts, _cancelling(term, weight, bound)]

@@ -97,7 +97,7 @@ def _skew(context: Context, term: Term) -> Theorem | None:
     return use(context, "a skew-symmetric game is fair", effort=DIRECT, A=matrix) if mirrored else None
 
 
-_WAYS: list[Callable[[Context, Term], Theorem | None]] = [written_value, _diagonal, _affine, _parallel, _skew]
+_WAYS: list[Callable[[Context, Term], Theorem | None]] = [_parallel, written_value, _diagonal, _affine, _skew]
 
 
 def game_value(context: Context, term: Term) -> Theorem | None:
@@ -114,6 +114,8 @@ def _best_pure(context: Context, term: Term) -> Theorem | None:
     size, order = point.sort.dimensions[0], b.at_most if term.op is Op.MINIMUM else b.at_least
     slope = linear_part(normal(body), point) if count(size) else None
     if slope is None or point in slope.free | (rest := term_of(normal(b.subtract(body, b.inner(slope, point))))).free:
+        return None
+    if any(node.op is Op.SOME for node in subterms(slope)):
         return None
     best = b.ONE
     for place in map(b.number, range(2, count(size) + 1)):

@@ -14,7 +14,7 @@ from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
 from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
 from verify.prove.direct import by_simplifying, directly
-from verify.prove.existence import by_compactness, by_example
+from verify.prove.existence import by_a_closed_form, by_compactness, by_example
 from verify.prove.extrema import bound_a_supremum, open_extrema
 from verify.prove.game_cases import split_on_one_game, split_on_supports
 from verify.prove.game_play import by_optimal_strategies, play_out
@@ -178,7 +178,7 @@ BY_FORM: dict[Op, list[tuple[int, Method]]] = {
     Op.IMPLIES: [(GLANCE, _assuming)],
     Op.FORALL: [(GLANCE, _arbitrary), (GLANCE, entrywise.each_small_index)],
     Op.OR: [(GLANCE, _one_alternative)],
-    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
+    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_a_closed_form), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
     Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
 }
 ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]

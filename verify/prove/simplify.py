@@ -15,6 +15,7 @@ from verify.prove import coordinates, powers, ranges
 from verify.prove.context import GLANCE, Context
 from verify.prove.derived import continued
 from verify.prove.game_values import best_payoff, game_value
+from verify.prove.matrices import stacked_entry
 from verify.prove.rows import Row, conclude, fact_row, signed, term_of
 from verify.prove.unfolding import unfold, unfoldings
 from verify.terms import BINDERS, Op, SortError, Term
@@ -68,6 +69,7 @@ REWRITES: dict[Op, list[tuple[int, Rewrite]]] = {
     Op.CONDITIONAL: [(depth, _conditional(depth)) for depth in (UNFOLDED, UNROLLED)],
     Op.EXPECTATION: [(UNFOLDED, _inwards)],
     Op.IF: [(UNFOLDED, _branch)],
+    Op.ENTRY: [(UNFOLDED, stacked_entry)],
     Op.GAME_VALUE: [(UNFOLDED, game_value)],
     Op.MAXIMUM: [(UNFOLDED, best_payoff)],
     Op.MINIMUM: [(UNFOLDED, best_payoff)],

@@ -58,6 +58,8 @@ def _table(matrix: Term) -> Table | None:
             row, column = (side.args[0].data[0] - 1 for side in atom.args)
             p.accumulate(table[row][column], {scalar: value})
             continue
+        if atom.op is Op.BLOCKS:
+            return None
         for row, cells in enumerate(table, 1):
             for column, cell in enumerate(cells, 1):
                 entry = b.entry(atom, b.number(row), b.number(column))
