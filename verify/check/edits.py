@@ -26,14 +26,14 @@ KINDS = ("square", "index", "constant", "order", "sign", "factor", "power", "rel
 class Edit:
     """Put `new` for `old`, which is reached from the whole formula by taking the arguments numbered in `path`.
 
-    `within` is the term of which `old` is an argument.
+    `within` is the term of which `old` is an argument or, for a relation, the whole formula.
     """
 
     kind: str
     path: Path
     old: Term
     new: Term
-    within: Term | None = None
+    within: Term
 
     def overlaps(self, other: "Edit") -> bool:
         return all(mine == theirs for mine, theirs in zip(self.path, other.path, strict=False))
@@ -65,7 +65,8 @@ def edits_of(formula: Term) -> list[Edit]:
     """Likeliest first. Some may give a formula whose sorts do not fit."""
     path, relation = conclusion_of(formula)
     found = [
-        Edit("relation", path, relation, b.make(op, *relation.args)) for op in _RELATIONS_MEANT.get(relation.op, ())
+        Edit("relation", path, relation, b.make(op, *relation.args), formula)
+        for op in _RELATIONS_MEANT.get(relation.op, ())
     ]
     for inner, parent, term in _places(relation, path):
         found += (
@@ -106,7 +107,8 @@ def _changes(term: Term, parent: Term, position: int) -> Iterator[tuple[str, Ter
         yield "square" if term.op in _NORMS else "power", b.power(term, b.TWO)
         yield "power", b.power(term, b.HALF)
     if term.op is Op.NUMBER:
-        yield from (("power" if is_exponent else "constant", b.number(value)) for value in _near(term.value))
+        values = (value for value in _near(term.value) if value.denominator == 1 or parent.op is not Op.DIVIDE)
+        yield from (("power" if is_exponent else "constant", b.number(value)) for value in values)
     elif term.sort is INTEGER and (term.op is Op.VARIABLE or term.op is Op.ADD) and parent.op is not Op.ADD:
         yield from (("index", _shifted(term, by)) for by in (1, -1))
     if (is_summand or is_exponent or parent.op in _SIGNED_INSIDE) and term is not b.zero(term.sort):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
@@ -68,7 +69,9 @@ class _Trial:
             return False
         attempt = self.judge.attempt(formula, self.scope)
         as_defined = set(attempt.provisos) <= set(all_obligations(self.claim, self.scope))
-        if as_defined and attempt.run(QUICK + STEADY + THOROUGH[:1]) and not attempt.is_vacuous():
+        # The dear searches may fail only once.
+        stages = QUICK + STEADY + THOROUGH[:1] if self.proofs == _MOST_PROOFS else QUICK
+        if as_defined and attempt.run(stages) and not attempt.is_vacuous():
             return True
         self.proofs -= 1
         return False
@@ -88,13 +91,18 @@ def _candidates(trial: _Trial) -> Iterator[tuple[Sequence[Edit], Term]]:
     edits = edits_of(trial.claim)
     turns = [[edit] for edit in edits if edit.kind == "relation"]
     others = [edit for edit in edits if edit.kind != "relation"][:_MOST_EDITS]
-    pairs = (pair for pair in combinations(others, 2) if pair[0].kind == pair[1].kind and not pair[0].overlaps(pair[1]))
+    pairable = [edit for edit in others if edit.kind != "power"]
+    pairs = (
+        pair for pair in combinations(pairable, 2) if pair[0].kind == pair[1].kind and not pair[0].overlaps(pair[1])
+    )
     is_ordering = conclusion_of(trial.claim)[1].op in ORDERINGS
     singles, doubles = [[edit] for edit in others], list(islice(pairs, _MOST_PAIRS))
     rounds: list[tuple[Sequence[Sequence[Edit]], bool]] = [(singles, False), (doubles, False), (turns, False)]
     if is_ordering:
         unsigned = [choice for choice in singles if choice[0].kind != "sign"]
-        rounds = [(unsigned, True), (turns, False), (singles, True), (singles, False), (doubles, True)]
+        # Negating a whole side makes most inequalities true, and none interesting.
+        loose = [[edit] for edit in others if edit.kind != "sign" or edit.within.op not in ORDERINGS]
+        rounds = [(unsigned, True), (turns, False), (singles, True), (doubles, True), (loose, False)]
     seen = {trial.claim}
     for choices, tight in rounds:
         for choice in choices:
@@ -105,7 +113,9 @@ def _candidates(trial: _Trial) -> Iterator[tuple[Sequence[Edit], Term]]:
             path, relation = conclusion_of(formula)
             if formula in seen or len(set(relation.args)) < len(relation.args):
                 continue
-            if not tight or trial.at_witness(edited(formula, [Edit("", path, relation, b.equal(*relation.args))])):
+            if not tight or trial.at_witness(
+                edited(formula, [Edit("", path, relation, b.equal(*relation.args), formula)])
+            ):
                 seen.add(formula)
                 yield choice, formula
 
@@ -118,7 +128,10 @@ def _worded(edit: Edit) -> str:
     if edit.kind == "sign" and edit.new.op is not edit.old.op:
         return f"change the sign of {_short(min(new, old, key=len))}"
     if edit.kind in ("index", "constant") or edit.old.op is Op.NUMBER:
-        return f"write {new} for {old} in {_short(printing.text(edit.within or edit.old))}"
+        before = printing.text(edit.within)
+        if len(before) > _LONGEST_QUOTE // 2:
+            return f"write {new} for {old} in {_short(before)}"
+        new, old = printing.text(edited(edit.within, [replace(edit, path=edit.path[-1:])])), before
     return f"write {_short(new)} for {_short(old)}"
 
 
