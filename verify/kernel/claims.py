@@ -69,6 +69,8 @@ def finite(formula: Term, claimed: bool) -> Term:
     plain = not any(may_be_infinite(part) for term in every for part in term.args[1 : BINDERS[term.op]])
     large, small = formula.args[::-1] if formula.op in (Op.AT_MOST, Op.BELOW) else (formula.args[0], formula.args[-1])
     above, below = _added(large, 1), _added(small, -1)
+    if claimed and formula.op is Op.EQUAL and above and below:
+        return b.conjunction(finite(b.at_most(large, small), claimed), finite(b.at_least(large, small), claimed))
     if claimed:
         # An infinite term that can only help makes the relation true, unless it meets another of the other sign.
         mixed = any(len({sign for _, sign in side}) > 1 for side in (above, below))

@@ -19,6 +19,7 @@ from verify.prove.coordinates import coordinate_ranges
 from verify.prove.elimination import Elimination
 from verify.prove.expectations import expectation_facts
 from verify.prove.matrices import matrix_equations
+from verify.prove.optima import extreme_values
 from verify.prove.problem import Problem, Source
 from verify.prove.rows import (
     ONE,
@@ -35,6 +36,7 @@ from verify.prove.rows import (
 )
 from verify.prove.sign_search import atom_sign, has_sign
 from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplify
+from verify.prove.substitution import by_bounds
 from verify.prove.summing import Summed, ranges_in
 from verify.prove.tangents import function_facts, is_a_value, stationary_points
 from verify.prove.unfolding import unfoldings
@@ -43,7 +45,7 @@ from verify.terms import build as b
 from verify.terms.binding import substitute, subterms
 
 # What adds facts to a problem, besides the hypotheses and the library's own patterns.
-EQUATION_SOURCES: list[Source] = [entrywise.small_dimensions, entrywise.entries_of_equations, stationary_points, expectation_facts, norms.vector_equations, matrix_equations, congruences, squares.squared_facts]
+EQUATION_SOURCES: list[Source] = [entrywise.small_dimensions, entrywise.entries_of_equations, stationary_points, extreme_values, expectation_facts, norms.vector_equations, matrix_equations, congruences, squares.squared_facts]
 SOURCES: list[Source] = [
     *EQUATION_SOURCES,
     function_facts,
@@ -139,6 +141,8 @@ class _Attempt:
             if self.signs != s.NULL:
                 more = [square for _, square in squares.complete(context, remainder)[0]] if parts else []
                 yield _plus(parts, self.combine(remainder, rows + more))
+        if self.signs != s.NULL and target:
+            yield by_bounds(context, target, self.signs, self.problem.rows)
         multiplier, cleared = self.cleared(remainder)
         cleared_rows = [self.cleared_row(row) for row in rows]
         if multiplier or (self.problem.round > 1 and cleared_rows != rows):

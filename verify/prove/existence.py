@@ -1,5 +1,6 @@
 """Existence claims: cite a fact, appeal to compactness, or guess a value and prove the claim of it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -9,11 +10,13 @@ from verify.kernel.defined import exists_extremum
 from verify.kernel.normal import canonical
 from verify.kernel.theorem import same
 from verify.prove.context import DIRECT, GLANCE, Context, renamed
-from verify.prove.extrema import described, good_points
+from verify.prove.directions import orthogonal_directions
+from verify.prove.extrema import good_points
 from verify.prove.instances import instances
-from verify.prove.matching import Pool
+from verify.prove.matching import Pool, match
+from verify.prove.optima import optimum
 from verify.prove.rows import is_arithmetic, oriented
-from verify.prove.stationary import radius
+from verify.prove.stationary import described, radius
 from verify.terms import ORDERINGS, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, ordered, substitute
@@ -37,6 +40,28 @@ def _as_extremum(goal: Term) -> Term | None:
     return term if same(exists_extremum(term), goal) else None
 
 
+def _as_supremum(goal: Term) -> Term | None:
+    """The supremum or infimum of which the goal says that it is finite."""
+    limit, claim = goal.args
+    if claim.op is not Op.FORALL:
+        return None
+    within, comparison = _ranged(claim.args[1])
+    if comparison.op not in (Op.AT_MOST, Op.AT_LEAST) or comparison.args[1] is not limit:
+        return None
+    term = b.make(Op.SUPREMUM if comparison.op is Op.AT_MOST else Op.INFIMUM, claim.args[0], comparison.args[0], within)
+    return term if same(exists_extremum(term), goal) else None
+
+
+def by_a_closed_form(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """An extremum exists because its best point can be written down."""
+    term = _as_extremum(goal) or _as_supremum(goal)
+    if term is None or (found := optimum(context, term)) is None:
+        return None
+    if term.op in (Op.SUPREMUM, Op.INFIMUM):
+        return k.exhibit(goal, body_at(term, found.point), found.best)
+    return k.exhibit(goal, found.point, found.best if term.args[2] is b.TRUE else k.conjoin(found.allowed, found.best))
+
+
 def by_compactness(context: Context, goal: Term, effort: int) -> Theorem | None:
     term = _as_extremum(goal)
     if term is None or term.args[2] is b.TRUE:
@@ -45,7 +70,7 @@ def by_compactness(context: Context, goal: Term, effort: int) -> Theorem | None:
 
 
 def _bounds(context: Context, limit: Term, claim: Term) -> Iterator[Term]:
-    """For "some c bounds the body throughout the range": the body at its best points, or the size of the range."""
+    """For "some c bounds the body throughout the range": the body at its best points, the range's size, a known bound."""
     name = fresh(claim.args[0], context.variables | claim.free)
     within, comparison = _ranged(body_at(claim, name))
     if comparison.op not in ORDERINGS or comparison.args[1] is not limit:
@@ -56,15 +81,35 @@ def _bounds(context: Context, limit: Term, claim: Term) -> Iterator[Term]:
     ends = [side for part in b.conjuncts(within) if part.op in ORDERINGS and name in part.args for side in part.args]
     if ends := [b.norm(end) for end in ends if name not in end.free]:
         yield b.add(*ends)
+    for shape in (clause.shape for clause in reversed(context.clauses)):
+        if shape.variables and shape.conclusion.op in ORDERINGS:
+            sides = (side for side in shape.conclusion.args if side.free.isdisjoint(shape.variables))
+            yield from (side for side in sides if side.free and not side.height)
     yield b.ONE
     for point in good_points(context, name, comparison.args[0], within, comparison.op is Op.AT_MOST)[0][:1]:
         yield substitute(comparison.args[0], {name: point})
+
+
+def _already_shown(context: Context, goal: Term) -> list[Term]:
+    """Values of which some part of the claim is a fact, those that have the most parts first."""
+    unknown = b.variable("?", goal.args[0].sort, -1)
+    facts = [fact.conclusion for fact in (*context.relations, *context.predicates)]
+    facts += (
+        clause.shape.conclusion
+        for clause in context.clauses
+        if not clause.shape.variables and all(context.prove(premise, GLANCE) for premise in clause.shape.premises)
+    )
+    parts = [part for part in b.conjuncts(body_at(goal, unknown)) if unknown in part.free and not part.height]
+    matches = (found for part in parts for fact in reversed(facts) for found in match(part, fact, {}))
+    return [value for value, _ in Counter(found[unknown] for found in matches if unknown in found).most_common(2)]
 
 
 def _guesses(context: Context, goal: Term) -> Iterator[Term]:
     bound, body = goal.args
     if body.op is Op.FORALL and bound.sort.scalar:
         yield from _bounds(context, bound, body)
+        if _as_supremum(goal):
+            return
     for part in b.conjuncts(body):
         if part.op in (Op.EQUAL, Op.AT_MOST, Op.AT_LEAST) and bound in part.args:
             yield from (side for side in part.args if bound not in side.free)
@@ -83,6 +128,9 @@ def by_example(context: Context, goal: Term, effort: int) -> Theorem | None:
     facts = list(instances(context, stated, Pool([goal]), 2))
     points = [b.make(Op.SOME, *fact.conclusion.args) for fact in facts]
     name = fresh(goal.args[0], context.variables | goal.free)
+    points = _already_shown(context, goal) + points
+    for point, fact in orthogonal_directions(context, name, body_at(goal, name)) if effort else ():
+        points, facts = [point, *points], [*facts, fact]
     last = [b.TRUE, *b.conjuncts(body_at(goal, name))][-1]
     if term := _as_extremum(goal):
         aim = body_at(term, name), body_at(term, name, 2), term.op is Op.MAXIMUM

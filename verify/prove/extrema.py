@@ -12,27 +12,20 @@ from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.defined import beats, exists_extremum, reach
 from verify.kernel.normal import normal
-from verify.prove.context import DIRECT, TACTICAL, Context
+from verify.prove.context import DIRECT, TACTICAL, Context, operators
 from verify.prove.derived import use
-from verify.prove.matching import Pool
-from verify.prove.rows import is_arithmetic, oriented, term_of
+from verify.prove.matching import Pool, is_unknown
+from verify.prove.optima import optimum
+from verify.prove.rows import atoms_of, is_arithmetic, oriented, term_of
 from verify.prove.sign_search import has_sign
 from verify.prove.simplify import ALIGNED, simplified
-from verify.prove.stationary import candidates, quadratic_parts, radius
+from verify.prove.stationary import candidates, described, quadratic_parts, radius
 from verify.terms import EXTREMA, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
 
 _MOST_OPENED = 10
-
-
-def described(context: Context, within: Term) -> Term:
-    """A range with each set that is defined by a formula replaced by that formula."""
-    if within.op is Op.AND:
-        return b.conjunction(*(described(context, part) for part in within.args))
-    if within.op is Op.MEMBER and (whole := simplified(context, within.args[1], ALIGNED)).op is Op.SET:
-        return body_at(whole, within.args[0])
-    return within
+_EARLY_SHARE = 0.6
 
 
 def good_points(context: Context, name: Term, body: Term, within: Term, upwards: bool) -> tuple[list[Term], list[Theorem]]:
@@ -88,6 +81,26 @@ def open_extrema(context: Context, goal: Term, effort: int) -> Theorem | None:
         return None
     inside = context.remember(("opened", *terms), lambda: _opened(context, terms))
     return inside.prove(goal, effort)
+
+
+def open_new_extrema(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """Where the goal has an extremum with no closed form that no fact mentions, nothing can be done before opening it."""
+    if not goal.height or context.vocabulary.isdisjoint(EXTREMA):
+        return None
+    atoms = atoms_of(normal(simplified(context, oriented(goal)[0], ALIGNED)))
+    facts = [*(fact.conclusion for fact in context.relations), *(clause.shape.conclusion for clause in context.clauses)]
+    stated = [fact for fact in facts if is_arithmetic(fact) and not operators(fact).isdisjoint(EXTREMA)]
+    known = atoms_of(*(normal(simplified(context, oriented(fact)[0], ALIGNED)) for fact in stated if _is_ground(fact)))
+    new = (atom for atom in atoms if atom.op in EXTREMA and atom not in known and atom not in context.opened)
+    if all(optimum(context, atom) for atom in new):
+        return None
+    return context.search.within(
+        _EARLY_SHARE, lambda: bound_a_supremum(context, goal, DIRECT) or open_extrema(context, goal, DIRECT)
+    )
+
+
+def _is_ground(formula: Term) -> bool:
+    return not any(map(is_unknown, formula.free))
 
 
 def _least_bounds(context: Context, polynomial: p.Polynomial) -> Iterator[tuple[Term, Term, Term]]:

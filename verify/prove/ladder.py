@@ -14,8 +14,9 @@ from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
 from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
 from verify.prove.direct import by_simplifying, directly
+from verify.prove.epsilons import for_every_epsilon
 from verify.prove.existence import by_a_closed_form, by_compactness, by_example
-from verify.prove.extrema import bound_a_supremum, open_extrema
+from verify.prove.extrema import bound_a_supremum, open_extrema, open_new_extrema
 from verify.prove.game_cases import split_on_one_game, split_on_supports
 from verify.prove.game_play import by_optimal_strategies, play_out
 from verify.prove.induction import by_induction, for_every_iterate, mentions_a_recursion
@@ -24,6 +25,7 @@ from verify.prove.jensen import by_averaging
 from verify.prove.operands import against_each_operand
 from verify.prove.rows import is_arithmetic
 from verify.prove.sign_search import at_a_glance
+from verify.prove.solving import by_solving, in_the_limit
 from verify.prove.strategies import bounded_simplex
 from verify.terms import INTEGER, Op, SortError, Term
 from verify.terms import build as b
@@ -142,10 +144,13 @@ RELATION: list[tuple[int, Method]] = [
     (DIRECT, by_citation),
     (GLANCE, _glance),
     (DIRECT, _simplify),
+    (DIRECT, for_every_epsilon),
     (DIRECT, against_each_operand),
     (DIRECT, split_on_one_game),
     (DIRECT, play_out),
+    (DIRECT, open_new_extrema),
     (DIRECT, _direct),
+    (DIRECT, tactics.factor_by_factor),
     (DIRECT, bound_a_supremum),
     (DIRECT, open_extrema),
     (DIRECT, entrywise.equal_in_coordinates),
@@ -160,6 +165,7 @@ RELATION: list[tuple[int, Method]] = [
     (TACTICAL, tactics.split_cases),
     (TACTICAL, tactics.exchange_sums),
     (TACTICAL, tactics.from_both_sides),
+    (TACTICAL, in_the_limit),
     (TACTICAL, _direct_at_length),
     (TACTICAL, tactics.refute_the_opposite),
 ]
@@ -178,7 +184,7 @@ BY_FORM: dict[Op, list[tuple[int, Method]]] = {
     Op.IMPLIES: [(GLANCE, _assuming)],
     Op.FORALL: [(GLANCE, _arbitrary), (GLANCE, entrywise.each_small_index)],
     Op.OR: [(GLANCE, _one_alternative)],
-    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_a_closed_form), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (GLANCE, by_example), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
+    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_a_closed_form), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (GLANCE, by_example), (DIRECT, by_solving), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
     Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
 }
 ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]

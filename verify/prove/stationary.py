@@ -9,14 +9,26 @@ from verify.kernel import polynomial as p
 from verify.kernel.normal import normal
 from verify.kernel.polynomial import Exponent, Polynomial
 from verify.kernel.scalars import power
+from verify.prove.context import Context
 from verify.prove.rows import term_of
+from verify.prove.simplify import ALIGNED, simplified
 from verify.prove.squares import partner
 from verify.terms import ORDERINGS, Kind, Op, Term
 from verify.terms import build as b
+from verify.terms.binding import body_at
+
+
+def described(context: Context, within: Term) -> Term:
+    """A range with each set that is defined by a formula replaced by that formula."""
+    if within.op is Op.AND:
+        return b.conjunction(*(described(context, part) for part in within.args))
+    if within.op is Op.MEMBER and (whole := simplified(context, within.args[1], ALIGNED)).op is Op.SET:
+        return body_at(whole, within.args[0])
+    return within
 
 
 def quadratic_parts(body: Polynomial, vector: Term) -> tuple[Polynomial, Polynomial] | None:
-    """α and w, if the body is α‖x‖² + ⟨w, x⟩ + (terms without x)."""
+    """α and w, if the body is α‖x‖² + ⟨w, x⟩ + (terms without x). The line counts as a space."""
     lead: Polynomial = {}
     cross: Polynomial = {}
     for monomial, value in body.items():
@@ -25,6 +37,8 @@ def quadratic_parts(body: Polynomial, vector: Term) -> tuple[Polynomial, Polynom
             continue
         atom, rest = moving[0][0], {p.times(monomial, p.raised(tuple(moving), -1)): value}
         other = partner(atom, vector) if moving == [(atom, 1)] else None
+        if atom is vector and vector.sort.scalar and len(moving) == 1:
+            other = {1: b.ONE, 2: vector}.get(moving[0][1])  # type: ignore[arg-type]
         if other is vector:
             p.accumulate(lead, rest)
         elif other and vector not in other.free:
