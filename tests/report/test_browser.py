@@ -22,10 +22,10 @@ def test_a_reader_unfolds_a_step_and_follows_an_erratum(notes, tmp_path):
         page.on("request", lambda request: requests.append(request.url))
         page.goto(file.as_uri())
 
-        reason = page.locator("#step-3 li").first
+        reason = page.locator("#step-3 li", has_text="Line 11")
         assert not reason.is_visible()
         page.click("#step-3 summary")
-        assert reason.is_visible() and "Line 11" in reason.inner_text()
+        assert reason.is_visible()
 
         page.click("nav a")
         assert page.url.endswith("#step-4")

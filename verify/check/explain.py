@@ -114,7 +114,7 @@ class Explainer:
         return self.line(self._lemmas[formula]) if formula in self._lemmas else Line(_SUPPOSED)
 
     def _extremum(self, theorem: Theorem) -> Line:
-        words = f"what a {theorem.arguments[0].op.name.lower()} is"
+        words = f"the meaning of {theorem.arguments[0].op.name.lower()}"
         return Line(words, gist=(words,))
 
     def _instance(self, theorem: Theorem) -> Line:

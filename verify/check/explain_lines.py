@@ -126,15 +126,17 @@ class _Printer:
     def _latex(self, term: Term, introductions: list[Reason]) -> str:
         """A value that is only known to exist is given a name, where it is first met."""
         while some := next((part for part in subterms(term) if part.op is Op.SOME and part.free <= term.free), None):
-            if some not in self._names:
+            # The kernel knows one point under any spelling of its description, so that point has one name.
+            point = canonical(some)[0]
+            if point not in self._names:
                 stem = some.args[0].name if some.args[0].name.isalpha() else "x"
                 names = (rf"\hat{{{stem}}}" + (f"^{{({number})}}" if number > 1 else "") for number in count(1))
                 name = next(name for name in names if name not in self._taken)
                 self._taken.add(name)
-                self._names[some] = b.variable(name, some.sort)
-                described = self._latex(body_at(some, self._names[some]), introductions)
+                self._names[point] = b.variable(name, some.sort)
+                described = self._latex(body_at(some, self._names[point]), introductions)
                 introductions.append(Reason("choose a point with", described))
-            if (named := replace(term, some, self._names[some])) is term:
+            if (named := replace(term, some, self._names[point])) is term:
                 break
             term = named
         return latex(_neat(term)).replace(COUNTER, self._counter)

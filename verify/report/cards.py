@@ -14,20 +14,10 @@ from verify.terms import Op
 from verify.terms.notation import SPELLINGS, plain_name
 from verify.terms.statements import Place
 
-_WORD = re.compile(r"[A-Za-z]{2}|[\\$%#&'\"~]|\^\(|^[Aa]$|^\d+[a-z]?[,;]$")
+# Messages give their formulas as plain text: runs with no two letters together, other than the article "a".
+_SYMBOLS = r"(?![Aa] (?!for |and )[a-z]{2})(?:(?![A-Za-z]{2}|\^\()[^\s\\$%#&~])+(?!\S)"
+_FORMULA = re.compile(rf"(?<!\S)(?<![Ll]ine )({_SYMBOLS}(?: {_SYMBOLS})*)")
 _WITH_A_SIGN = (Op.EQUAL, Op.UNEQUAL, Op.AT_MOST, Op.BELOW, Op.AT_LEAST, Op.ABOVE, Op.MEMBER)
-
-
-class _Formulas:
-    """Says of each word and space of a message, in turn, whether it is part of a formula."""
-
-    def __init__(self) -> None:
-        self._inside = False
-
-    def __call__(self, token: str) -> bool:
-        if not token.isspace():
-            self._inside = not _WORD.search(token) or (token in "Aa" and self._inside)
-        return self._inside
 
 
 def sentence(text: str) -> list[Node]:
@@ -37,9 +27,8 @@ def sentence(text: str) -> list[Node]:
         if position % 2:
             parts.append(Node("code", text=piece))
             continue
-        for is_formula, run in groupby(re.findall(r"\S+|\s+", piece), key=_Formulas()):
-            written = "".join(run)
-            formula = written.rstrip(" ,;:.") if is_formula else ""
+        for odd, written in enumerate(_FORMULA.split(piece)):
+            formula = written.rstrip(",;:.") if odd % 2 else ""
             drawable = all(character.isascii() or as_mathematics(character) for character in formula)
             if drawable and re.search(r"[^\d\s,.()-]", formula):
                 parts.append(math(formula))
