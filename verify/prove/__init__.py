@@ -23,8 +23,8 @@ class Stage:
 
 AT_A_GLANCE = Stage(GLANCE, 4_000)
 QUICK = (Stage(DIRECT, 20_000),)
-STEADY = (Stage(TACTICAL, 60_000),)
-THOROUGH = (Stage(DIRECT, 60_000, thorough=True), Stage(TACTICAL + 1, 80_000), Stage(TACTICAL, 80_000, thorough=True))
+STEADY = (Stage(TACTICAL, 45_000),)
+THOROUGH = (Stage(DIRECT, 30_000, thorough=True), Stage(TACTICAL + 1, 40_000), Stage(TACTICAL, 30_000, thorough=True))
 
 
 class Prover:

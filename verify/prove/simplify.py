@@ -12,7 +12,9 @@ from verify.kernel import Theorem
 from verify.kernel.normal import canonical, normal
 from verify.kernel.signs import NULL
 from verify.prove import coordinates, powers, ranges
+from verify.prove.closed_forms import closed_form
 from verify.prove.context import GLANCE, Context
+from verify.prove.denesting import denest
 from verify.prove.derived import continued
 from verify.prove.game_values import best_payoff, game_value
 from verify.prove.matrices import stacked_entry
@@ -75,8 +77,8 @@ REWRITES: dict[Op, list[tuple[int, Rewrite]]] = {
     Op.MINIMUM: [(UNFOLDED, best_payoff)],
     Op.ABS: [(UNFOLDED, powers.resolve_absolute_value), (UNFOLDED, powers.factor_inside)],
     Op.LOG: [(UNFOLDED, powers.factor_inside)],
-    Op.POWER: [(UNFOLDED, powers.split_root), (UNFOLDED, powers.symbolic_power)],
-    Op.SUM: [(UNFOLDED, ranges.count), (UNFOLDED, ranges.empty), (UNFOLDED, coordinates.fold), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
+    Op.POWER: [(UNFOLDED, powers.split_root), (UNFOLDED, denest), (UNFOLDED, powers.symbolic_power)],
+    Op.SUM: [(UNFOLDED, ranges.count), (UNFOLDED, ranges.empty), (UNFOLDED, coordinates.fold), (ALIGNED, ranges.shift), (ALIGNED, ranges.align), (ALIGNED, closed_form)],
     Op.PRODUCT: [(UNFOLDED, ranges.empty), (ALIGNED, _product), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
     Op.INNER: [(UNFOLDED, coordinates.total_probability)],
     Op.NORM_ONE: [(UNFOLDED, coordinates.homogeneous)],

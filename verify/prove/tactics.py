@@ -12,10 +12,11 @@ from verify.kernel.polynomial import EXPANSIONS, UNIT, Polynomial
 from verify.prove.context import DIRECT, GLANCE, Context
 from verify.prove.coordinates import coordinate_ranges
 from verify.prove.derived import by_cases, by_contradiction, suffices, use, via
+from verify.prove.factoring import factors
 from verify.prove.instances import instances
 from verify.prove.matching import Pool
 from verify.prove.powers import from_powers
-from verify.prove.rows import Part, atoms_of, conclude, fact_row, oriented, signed, term_of
+from verify.prove.rows import ONE, Part, atoms_of, conclude, fact_row, oriented, signed, term_of
 from verify.prove.sign_search import has_sign, sign
 from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplified_row, simplify
 from verify.prove.squares import has_root
@@ -43,6 +44,29 @@ def forms(context: Context, goal: Term, *depths: int) -> Iterator[tuple[int, Pol
     for depth in depths:
         found.setdefault(simplified(context, oriented(goal)[0], depth), depth)
     return ((depth, normal(term)) for term, depth in found.items())
+
+
+def factor_by_factor(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """θ(1 − θ)‖u − v‖² ≥ 0, from the sign of each factor."""
+    gap, signs = oriented(goal)
+    multiplier, polynomial = p.cleared(normal(simplified(context, gap, ALIGNED)))
+    if signs == s.NULL or len(polynomial) < 3:
+        return None
+    size, common, found = factors(polynomial)
+    if sum(count for _, count in found) < 2:
+        return None
+    pieces, known = [p.monomial_term(p.times(common, p.raised(multiplier, -1)), size)], []
+    for factor, count in sorted(found, key=lambda pair: len(pair[0])):
+        pieces.append(b.power(term_of(factor), b.number(count)))
+        if count % 2 and not s.within(sign(context, term_of(factor)).signs, s.NONNEGATIVE):
+            claims = (signed(term_of(factor), way) for way in (s.negated(signs), signs))
+            if (theorem := next(filter(None, (context.prove(claim, DIRECT) for claim in claims)), None)) is None:
+                return None
+            known.append(theorem)
+    inside, product = context.knowing(known), b.multiply(*pieces)
+    if not has_sign(inside, product, signs):
+        return None
+    return from_parts(context, goal, ALIGNED, conclude(inside, signed(product, signs), [(product, ONE)]))
 
 
 def term_by_term(context: Context, goal: Term, effort: int) -> Theorem | None:
