@@ -22,6 +22,7 @@ from verify.terms import Term
 from verify.terms.statements import Declaration, Hypothesis
 
 Entries = dict[str, Any]
+Effort = Literal["recall", "quick", "full"]
 _MOST_TRIED = 4
 
 
@@ -101,16 +102,16 @@ class Prover(prove.Prover):
 def counterexample(
     claim: Term,
     context: Sequence[Premise],
-    effort: Literal["quick", "full"],
+    effort: Effort,
     oracle: Callable[[Term, Sequence[Term]], bool],
 ) -> tuple[refute.Witness | None, int]:
-    """A witness from the memory or else from a search, and the count of trials that the search made."""
+    """A witness from the memory or else, unless the effort is `recall`, from a search; and the count of trials."""
     memory = _MEMORY.get()
     key = _key("point", claim, (formula for premise in context for formula in _formulas(premise))) if memory else ""
     witness, trials = None, 0
     for point in memory.entries_for(key) if memory else ():
         witness = witness or refute.recheck(claim, context, point, oracle)
-    if witness is None and (memory is None or memory.searching):
+    if witness is None and effort != "recall" and (memory is None or memory.searching):
         found = refute.refute(claim, context, effort=effort, oracle=oracle)
         witness, trials = found.witness, found.trials
     if memory and witness:

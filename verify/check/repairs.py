@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from verify import kernel as k
 from verify.check.definitions import all_obligations
 from verify.check.edits import Edit, conclusion_of, edited, edits_of, positive
+from verify.check.memory import Effort
 from verify.check.relevance import context_for
 from verify.check.results import Repair
 from verify.check.scope import Scope
@@ -58,23 +59,29 @@ class _Trial:
     def survives(self, formula: Term) -> bool:
         if self.spent or any(holds_at(formula, self.context, point) is False for point in reversed(self.points)):
             return False
-        self.searches -= 1
-        witness = self.judge.counterexample(formula, self.scope, "quick")[0]
+        return not self._is_refuted(formula, "quick", cost=1)
+
+    def _is_refuted(self, formula: Term, effort: Effort, cost: int) -> bool:
+        self.searches -= cost
+        witness = self.judge.counterexample(formula, self.scope, effort)[0]
         self.points += [witness.point] if witness else []
-        return witness is None
+        return witness is not None
 
     def proves(self, formula: Term) -> bool:
         """From firm facts, and with no condition of definedness that the step itself did not need."""
         if not self.survives(formula):
             return False
         attempt = self.judge.attempt(formula, self.scope)
-        as_defined = set(attempt.provisos) <= set(all_obligations(self.claim, self.scope))
-        # The dear searches may fail only once.
-        stages = QUICK + STEADY + THOROUGH[:1] if self.proofs == _MOST_PROOFS else QUICK
-        if as_defined and attempt.run(stages) and not attempt.is_vacuous():
-            return True
-        self.proofs -= 1
-        return False
+        if not set(attempt.provisos) <= set(all_obligations(self.claim, self.scope)):
+            return False
+        theorem = attempt.run(QUICK)
+        # The dear searches may fail only once, so they are not wasted on what can be refuted.
+        if theorem is None and self.proofs == _MOST_PROOFS:
+            if self._is_refuted(formula, "full", cost=_MOST_SEARCHES // 5):
+                return False
+            theorem = attempt.run(STEADY + THOROUGH[:1])
+        self.proofs -= theorem is None
+        return theorem is not None and not attempt.is_vacuous()
 
 
 def _by_editing(trial: _Trial) -> Repair | None:

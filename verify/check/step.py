@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
 
 from verify import kernel as k
 from verify.check.attempt import Attempt, is_firm, is_unrefuted, prove_from
 from verify.check.closing import Ledger, without
 from verify.check.evidence import Citations, record
-from verify.check.memory import Prover, counterexample
+from verify.check.memory import Effort, Prover, counterexample
 from verify.check.relevance import context_for, relevant
 from verify.check.repairs import repairs
 from verify.check.results import StepResult
@@ -43,7 +42,7 @@ class Judge:
 
         return Attempt(claim, scope, self.library, self.ledger, using, hopeless)
 
-    def counterexample(self, claim: Term, scope: Scope, effort: Literal["quick", "full"]) -> tuple[Witness | None, int]:
+    def counterexample(self, claim: Term, scope: Scope, effort: Effort) -> tuple[Witness | None, int]:
         return counterexample(claim, scope.context, effort, self.oracle)
 
     def oracle(self, formula: Term, facts: Sequence[Term]) -> bool:
@@ -118,7 +117,7 @@ class Judge:
                     return True
             return False
 
-        def refutes(effort: Literal["quick", "full"]) -> bool:
+        def refutes(effort: Effort) -> bool:
             result.witness, trials = self.counterexample(claim, scope, effort)
             result.trials += trials
             result.verdict = "refuted" if result.witness else "open"
@@ -128,7 +127,8 @@ class Judge:
             return any(attempt.provisos for attempt in attempts.values())
 
         _ = (
-            proves(QUICK)
+            refutes("recall")
+            or proves(QUICK)
             or refutes("quick")
             or (has_provisos() and proves(QUICK, firm=False))
             or proves(STEADY)
