@@ -41,12 +41,14 @@ def stated(context: Context, op: Op, function: Term) -> list[Theorem]:
     return context.remember(("stated", op, function), lambda: list(search())) if op in context.vocabulary else []
 
 
-def cite(context: Context, name: str, *given: Theorem, effort: int = GLANCE, **values: Term) -> Theorem | None:
+def cite(
+    context: Context, name: str, *given: Theorem, effort: int = GLANCE, part: int = 0, **values: Term
+) -> Theorem | None:
     """A library fact, settled. Its function, set and constant are those of the first fact given, unless named."""
     if given and (first := given[0].conclusion).op in PROPERTIES:
         constant = {Op.STRONGLY_CONVEX: "mu", Op.SMOOTH: "L", Op.LIPSCHITZ: "G"}.get(first.op, "")
         values = dict(zip(("f", "K", constant), first.args, strict=False)) | values
-    return context.settle(use(context, name, given, effort, 0, **values), effort)
+    return context.settle(use(context, name, given, effort, part, **values), effort)
 
 
 def convexity(context: Context, function: Term) -> list[Theorem]:

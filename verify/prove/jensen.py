@@ -130,7 +130,7 @@ def by_averaging(context: Context, goal: Term, effort: int) -> Theorem | None:
         for values in _averages(context, point, None, [], whole)
     ]
     for name, values in chords + means:
-        if theorem := cite(context, name, effort=DIRECT, K=whole, **values):
+        if theorem := cite(context, name, effort=min(effort, DIRECT), K=whole, **values):
             if equation := simplify(context, theorem.conclusion.args[0], UNFOLDED):
                 theorem = rewritten(theorem, equation)
             return renamed(theorem, goal)

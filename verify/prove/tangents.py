@@ -11,7 +11,6 @@ from verify.kernel import Theorem
 from verify.kernel.normal import canonical, normal
 from verify.prove.context import GLANCE, Context
 from verify.prove.curvature import PROPERTIES, cite, convexity, curvature, stated
-from verify.prove.derived import use
 from verify.prove.formulas import is_function_of_a_point, whole_space
 from verify.prove.instances import instances
 from verify.prove.jensen import jensen
@@ -49,19 +48,19 @@ def stationary_points(problem: Problem) -> Iterator[Theorem | None]:
     for fact in _subgradients(problem):
         slope, (function, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
         if domain is whole_space(function) and _has_gradient(problem.context, function, point):
-            yield _once(problem, "the gradient is the only subgradient", fact, f=function, x=point, s=slope)
+            yield _cited(problem.context, "the gradient is the only subgradient", fact, f=function, x=point, s=slope)
 
 
-def _once(problem: Problem, name: str, *given: Theorem, **values: Term) -> Theorem | None:
-    key, offered = (
-        (name, *(fact.conclusion for fact in given), *values.values()),
-        problem.notes.setdefault("cited", set()),
-    )
-    if key in offered:
-        return None
-    offered.add(key)
-    problem.context.search.spend(5)
-    return problem.context.once(key, lambda: cite(problem.context, name, *given, **values))
+def _cited(context: Context, name: str, *given: Theorem, part: int = 0, **values: Term) -> Theorem | None:
+    def fact() -> Theorem | None:
+        context.search.spend(5)
+        return cite(context, name, *given, part=part, **values)
+
+    return context.once((name, part, *(known.conclusion for known in given), *values.values()), fact)
+
+
+def _both(problem: Problem, name: str, *given: Theorem, **values: Term) -> Iterator[Theorem | None]:
+    return (_cited(problem.context, name, *given, part=part, **values) for part in (0, 1))
 
 
 class _Sightings:
@@ -76,6 +75,16 @@ class _Sightings:
     def see(self, point: Term) -> Term:
         return self.points.setdefault(simplified(self.context, point, self.problem.depth), point)
 
+    def is_mentioned(self) -> bool:
+        """Whether the step itself speaks of the function or a slope of it. An objective is known by its minimiser."""
+        marks = [
+            self.function,
+            *(fact.conclusion.args[0] for fact in self.subgradients if normal(fact.conclusion.args[0])),
+        ]
+        if self.function.op is Op.LAMBDA:
+            marks += self.points.values()
+        return any(form in self.problem.pool.seen for mark in marks for form in (mark, canonical(mark)[0]))
+
     def facts(self) -> Iterator[Theorem | None]:
         context, function = self.context, self.function
         points = list(self.points.values())[:_MOST_POINTS]
@@ -87,16 +96,18 @@ class _Sightings:
             sloped = [point for point in points if _has_gradient(context, function, point)]
             for point in sloped:
                 self.problem.pool.add(b.make(Op.GRADIENT, function, point))
-        for fact in self.subgradients:
-            yield from self._above_the_tangent(fact, points)
-            yield from self._optimality(fact, points)
-        for known in convex:
-            for point in sloped:
-                name = "the gradient of a convex function is a subgradient"
-                if fact := context.once((name, known, point), lambda: cite(context, name, known, x=point)):  # noqa: B023
-                    yield from self._above_the_tangent(fact, points)
-        for smooth in stated(context, Op.SMOOTH, function):
-            yield from self._smoothness(smooth, convex, points, sloped)
+        name = "the gradient of a convex function is a subgradient"
+        gradients = (_cited(context, name, known, x=point) for known in convex for point in sloped)
+        slopes = [*self.subgradients, *filter(None, gradients)]
+        yield from self._between_slopes(slopes)
+        # A step about gradients alone is first given only the facts about gradients alone.
+        valued = any(term.args[0] is function for term in self.problem.pool.by_op[Op.APPLY])
+        smooth = stated(context, Op.SMOOTH, function)
+        if valued or not smooth or self.problem.round > 1:
+            yield from (found for fact in slopes for found in self._above_the_tangent(fact, points))
+            yield from (found for fact in smooth for found in self._smoothness(fact, points, sloped))
+        yield from (found for fact in self.subgradients for found in self._optimality(fact, points))
+        yield from (found for fact in smooth for found in self._between_gradients(fact, sloped))
         for lipschitz in stated(context, Op.LIPSCHITZ, function):
             yield from self._steepness(lipschitz, points, sloped)
 
@@ -121,45 +132,63 @@ class _Sightings:
         for other in rivals:
             values = {"f": function, "K": domain, "x": point, "s": slope, "y": other}
             if strong and normal(strong.conclusion.args[2]):
-                yield _once(self.problem, "strong convexity", strong, fact, **values)
-            yield _once(self.problem, "subgradient inequality", fact, **values)
+                yield _cited(self.context, "strong convexity", strong, fact, **values)
+            yield _cited(self.context, "subgradient inequality", fact, **values)
 
     def _optimality(self, fact: Theorem, points: list[Term]) -> Iterator[Theorem | None]:
         slope, (function, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
         if (normal(slope) or domain is not whole_space(function)) and _has_gradient(self.context, function, point):
             for other in self._rivals(fact, points):
-                yield _once(
-                    self.problem, "first-order optimality", fact, f=function, K=domain, x=point, s=slope, y=other
+                yield _cited(
+                    self.context, "first-order optimality", fact, f=function, K=domain, x=point, s=slope, y=other
                 )
 
-    def _smoothness(
-        self, smooth: Theorem, convex: list[Theorem], points: list[Term], sloped: list[Term]
-    ) -> Iterator[Theorem | None]:
-        problem, (function, domain, constant) = self.problem, smooth.conclusion.args
-        everywhere = [fact for fact in convex if fact.conclusion.args[1] is domain is whole_space(function)]
+    def _between_slopes(self, slopes: list[Theorem]) -> Iterator[Theorem | None]:
+        for strong in stated(self.context, Op.STRONGLY_CONVEX, self.function):
+            for first, second in combinations(slopes, 2):
+                (r, here), (s, there) = first.conclusion.args, second.conclusion.args
+                x, y = here.args[1], there.args[1]
+                if x is not y and here.args[2] is there.args[2] is strong.conclusion.args[1]:
+                    yield from _both(self.problem, "slopes move apart", strong, first, second, x=x, y=y, r=r, s=s)
+
+    def _convex_everywhere(self) -> list[Theorem]:
+        convex = convexity(self.context, self.function)
+        return [fact for fact in convex if fact.conclusion.args[1] is whole_space(self.function)]
+
+    def _smoothness(self, smooth: Theorem, points: list[Term], sloped: list[Term]) -> Iterator[Theorem | None]:
+        problem, convex = self.problem, self._convex_everywhere()
         for x, y in permutations(points, 2):
-            if x in sloped:
-                yield _once(problem, "smoothness", smooth, x=x, y=y)
-            if x in sloped and y in sloped and everywhere:
-                yield _once(problem, "co-coercivity", smooth, *everywhere, x=x, y=y)
-            if x in sloped and not convex:
-                values = {"f": function, "K": domain, "L": constant, "x": x, "y": y}
-                yield self.context.settle(use(self.context, "smoothness", [smooth], GLANCE, 1, **values), GLANCE)
-        for x, y in combinations(sloped, 2):
-            yield _once(problem, "Lipschitz gradient", smooth, x=x, y=y)
-            for strong in stated(self.context, Op.STRONGLY_CONVEX, function)[:1] if everywhere else ():
-                yield _once(problem, "co-coercivity under strong convexity", strong, smooth, L=constant, x=x, y=y)
+            if x in sloped and convex:
+                yield _cited(problem.context, "smoothness", smooth, x=x, y=y)
+                yield _cited(problem.context, "co-coercivity", smooth, *convex, x=x, y=y) if y in sloped else None
+            elif x in sloped:
+                yield from _both(problem, "smoothness", smooth, x=x, y=y)
         # A lower bound on f says most at the point to which a gradient step leads.
-        if problem.round == 1 and not everywhere and _is_bounded_somehow(self.context, function):
-            yield from (_once(problem, "a gradient step descends", smooth, x=x) for x in sloped[:1])
+        if sloped and not (convex and self.subgradients) and _is_bounded_somehow(self.context, self.function):
+            yield _cited(problem.context, "a gradient step descends", smooth, x=sloped[0])
+
+    def _between_gradients(self, smooth: Theorem, sloped: list[Term]) -> Iterator[Theorem | None]:
+        problem, convex, constant = self.problem, self._convex_everywhere(), smooth.conclusion.args[2]
+        for x, y in combinations(sloped, 2):
+            problem.pool.add(b.norm(b.subtract(*(b.make(Op.GRADIENT, self.function, point) for point in (x, y)))))
+            yield _cited(problem.context, "Lipschitz gradient", smooth, x=x, y=y)
+            yield _cited(problem.context, "co-coercivity of gradients", smooth, *convex, x=x, y=y) if convex else None
+            for strong in stated(self.context, Op.STRONGLY_CONVEX, self.function)[:1] if convex else ():
+                yield _cited(
+                    problem.context, "co-coercivity under strong convexity", strong, smooth, L=constant, x=x, y=y
+                )
 
     def _steepness(self, lipschitz: Theorem, points: list[Term], sloped: list[Term]) -> Iterator[Theorem | None]:
         problem = self.problem
-        yield from (_once(problem, "Lipschitz continuity", lipschitz, x=x, y=y) for x, y in combinations(points, 2))
-        yield from (_once(problem, "a Lipschitz function has short gradients", lipschitz, x=x) for x in sloped)
+        yield from (
+            _cited(problem.context, "Lipschitz continuity", lipschitz, x=x, y=y) for x, y in combinations(points, 2)
+        )
+        yield from (_cited(problem.context, "a Lipschitz function has short gradients", lipschitz, x=x) for x in sloped)
         for fact in self.subgradients:
             slope, point = fact.conclusion.args[0], fact.conclusion.args[1].args[1]
-            yield _once(problem, "a Lipschitz function has short subgradients", lipschitz, fact, x=point, s=slope)
+            yield _cited(
+                problem.context, "a Lipschitz function has short subgradients", lipschitz, fact, x=point, s=slope
+            )
 
 
 def is_a_value(term: Term) -> bool:
@@ -205,5 +234,6 @@ def function_facts(problem: Problem) -> Iterator[Theorem | None]:
         sightings(function).subgradients.append(fact)
         if stated(context, Op.SMOOTH, function):
             sightings(function).sloped[point] = None
-    for one in sorted(seen.values(), key=lambda one: not one.subgradients)[:_MOST_FUNCTIONS]:
+    wanted = [one for one in seen.values() if problem.round > 1 or one.is_mentioned()]
+    for one in sorted(wanted, key=lambda one: not one.subgradients)[:_MOST_FUNCTIONS]:
         yield from one.facts()
