@@ -8,7 +8,7 @@ from verify.kernel import Theorem
 from verify.library import Library
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, OutOfBudget, Search
 from verify.prove.ladder import find
-from verify.terms import SortError, Term
+from verify.terms import Op, SortError, Term
 from verify.terms import build as b
 
 
@@ -19,10 +19,13 @@ class Stage:
     effort: int
     work: int
     thorough: bool = False
+    # The most for any one linear program. Most that succeed need little, so a first pass allows only that.
+    direct_work: int = 6_000
 
 
 AT_A_GLANCE = Stage(GLANCE, 4_000)
-QUICK = (Stage(DIRECT, 20_000),)
+QUICK = (Stage(DIRECT, 6_000, direct_work=1_200), Stage(DIRECT, 20_000))
+LIGHT = (Stage(TACTICAL, 10_000, direct_work=1_200),)
 STEADY = (Stage(TACTICAL, 45_000),)
 THOROUGH = (Stage(DIRECT, 30_000, thorough=True), Stage(TACTICAL + 1, 40_000), Stage(TACTICAL, 30_000, thorough=True))
 
@@ -35,7 +38,10 @@ class Prover:
         self._context = Context(self._search).knowing(facts, points)
 
     def learn(self, *facts: Theorem) -> None:
-        self._context = self._context.knowing(facts)
+        """Add what makes a claim defined. That an extremum exists is only noted: its point is named when it is opened."""
+        for fact in facts:
+            attained = fact.conclusion.op is Op.EXISTS and fact.conclusion.height > 1
+            self._context = self._context.noting(fact) if attained else self._context.knowing([fact])
 
     def mention(self, formula: Term) -> None:
         """Note a goal that is still to come, so that what it needs from the library is on offer from the start."""
@@ -49,6 +55,7 @@ class Prover:
         self._context.mention(goal)
         for stage in stages:
             self._search.work_left, self._search.thorough = stage.work, stage.thorough
+            self._search.direct_work = stage.direct_work
             try:
                 if theorem := self._context.prove(goal, stage.effort):
                     return theorem

@@ -38,6 +38,7 @@ class Search:
     library: Library
     method: Callable[[Context, Term, int], Theorem | None]
     work_left: int = 0
+    direct_work: int = 0
     thorough: bool = False
     in_progress: set[tuple[Context, Term]] = field(default_factory=set)
 
@@ -88,7 +89,7 @@ class Context:
         self.bound: Term | None = None
         self.within: Term = b.TRUE
         self._proved: dict[Term, Theorem] = {}
-        self._failed: dict[tuple[Term, bool], int] = {}
+        self._failed: dict[tuple[Term, bool, int], int] = {}
         self._vouchers: dict[Term, Theorem] = {}
         self._memory: dict[Hashable, Any] = {}
 
@@ -126,6 +127,14 @@ class Context:
             child._learn(theorem)
         # A fact can rest on a hypothesis that is not among the facts, and its variables are fixed all the same.
         child.variables = child.variables.union(*(formula.free for formula in child.assumed - self.assumed))
+        return child
+
+    def noting(self, theorem: Theorem) -> Context:
+        """A child that can cite this settled theorem, but draws nothing from it."""
+        child = Context(self.search, self)
+        child.assumed |= theorem.hypotheses
+        child.variables = child.variables.union(*(formula.free for formula in theorem.hypotheses))
+        child._proved[alpha(theorem.conclusion)] = theorem
         return child
 
     def assuming(self, formula: Term) -> Context:
@@ -233,7 +242,7 @@ class Context:
             return None
         if theorem := self.lookup(goal):
             return theorem
-        attempt = (goal, search.thorough and effort > GLANCE)
+        attempt = (goal, search.thorough, search.direct_work) if effort > GLANCE else (goal, False, 0)
         if self._failed.get(attempt, -1) >= effort:
             return None
         search.in_progress.add((self, goal))

@@ -78,6 +78,10 @@ def _bounds(context: Context, limit: Term, claim: Term) -> Iterator[Term]:
     within = described(context, within)
     if size := radius(name, within):
         yield size
+    for part in b.conjuncts(within):
+        if part.op is Op.AT_MOST and part.args[0].op in (Op.NORM_ONE, Op.NORM_INFINITY) and part.args[0].args == (name,):
+            factor = b.ONE if part.args[0].op is Op.NORM_ONE else b.power(name.sort.dimensions[0], b.HALF)
+            yield b.multiply(factor, part.args[1])
     ends = [side for part in b.conjuncts(within) if part.op in ORDERINGS and name in part.args for side in part.args]
     if ends := [b.norm(end) for end in ends if name not in end.free]:
         yield b.add(*ends)

@@ -5,6 +5,8 @@ a few good guesses, are then where each bound is instantiated.
 """
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 
 from verify import kernel as k
 from verify.kernel import Theorem
@@ -14,13 +16,14 @@ from verify.kernel.defined import beats, exists_extremum, reach
 from verify.kernel.normal import normal
 from verify.prove.context import DIRECT, TACTICAL, Context, operators
 from verify.prove.derived import use
-from verify.prove.matching import Pool, is_unknown
-from verify.prove.optima import optimum
+from verify.prove.matching import Pool
+from verify.prove.optima import UPWARDS, held_by, optimum
 from verify.prove.rows import atoms_of, is_arithmetic, oriented, term_of
 from verify.prove.sign_search import has_sign
-from verify.prove.simplify import ALIGNED, simplified
+from verify.prove.simplify import ALIGNED, UNFOLDED, simplified
 from verify.prove.stationary import candidates, described, quadratic_parts, radius
-from verify.terms import EXTREMA, Kind, Op, Term
+from verify.prove.tactics import from_parts
+from verify.terms import EXTREMA, ORDERINGS, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
 
@@ -60,7 +63,7 @@ def _opened(context: Context, terms: list[Term]) -> Context:
         if (both := context.settle(k.extremum(term), TACTICAL)) is None:
             continue
         name = fresh(reach(term)[0], context.variables)
-        upwards = term.op in (Op.MAXIMUM, Op.SUPREMUM)
+        upwards = term.op in UPWARDS
         guesses, known = good_points(context, name, body_at(term, name), body_at(term, name, 2), upwards)
         points += guesses
         facts += known
@@ -84,13 +87,11 @@ def open_extrema(context: Context, goal: Term, effort: int) -> Theorem | None:
 
 
 def open_new_extrema(context: Context, goal: Term, effort: int) -> Theorem | None:
-    """Where the goal has an extremum with no closed form that no fact mentions, nothing can be done before opening it."""
-    if not goal.height or context.vocabulary.isdisjoint(EXTREMA):
+    """Where the goal has an extremum with no closed form that no inequality bounds, open it before all else."""
+    if not goal.height or operators(goal).isdisjoint(EXTREMA):
         return None
     atoms = atoms_of(normal(simplified(context, oriented(goal)[0], ALIGNED)))
-    facts = [*(fact.conclusion for fact in context.relations), *(clause.shape.conclusion for clause in context.clauses)]
-    stated = [fact for fact in facts if is_arithmetic(fact) and not operators(fact).isdisjoint(EXTREMA)]
-    known = atoms_of(*(normal(simplified(context, oriented(fact)[0], ALIGNED)) for fact in stated if _is_ground(fact)))
+    known = _stated(context)
     new = (atom for atom in atoms if atom.op in EXTREMA and atom not in known and atom not in context.opened)
     if all(optimum(context, atom) for atom in new):
         return None
@@ -99,19 +100,38 @@ def open_new_extrema(context: Context, goal: Term, effort: int) -> Theorem | Non
     )
 
 
-def _is_ground(formula: Term) -> bool:
-    return not any(map(is_unknown, formula.free))
+def _stated(context: Context) -> dict[Term, None]:
+    """The atoms of the inequalities that are known about extrema."""
+    facts = (fact.conclusion for fact in context.relations if fact.conclusion.op in ORDERINGS)
+    gaps = (oriented(fact)[0] for fact in facts if not operators(fact).isdisjoint(EXTREMA))
+    return atoms_of(*(normal(simplified(context, gap, ALIGNED)) for gap in gaps))
 
 
 def _least_bounds(context: Context, polynomial: p.Polynomial) -> Iterator[tuple[Term, Term, Term]]:
-    """Each supremum or infimum that the goal bounds from outside, with its coefficient and the bound."""
+    """Each extremum that the goal bounds from outside, with its coefficient and the bound."""
     for monomial, value in polynomial.items():
         for atom, exponent in monomial:
-            if atom.op in (Op.SUPREMUM, Op.INFIMUM) and exponent == 1:
+            if atom.op in EXTREMA and exponent == 1:
                 weight = p.monomial_term(p.times(monomial, ((atom, -1),)), value)
-                if has_sign(context, weight, s.NEGATIVE if atom.op is Op.SUPREMUM else s.POSITIVE):
+                if has_sign(context, weight, s.NEGATIVE if atom.op in UPWARDS else s.POSITIVE):
                     rest = term_of(p.subtract({monomial: value}, polynomial))
                     yield atom, weight, b.divide(rest, weight)
+
+
+def bound_a_maximum(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """Taking the maximum over x: max ≤ c from body ≤ c throughout the range."""
+    gap, signs = oriented(goal)
+    if signs != s.NONNEGATIVE or context.vocabulary.isdisjoint((Op.MAXIMUM, Op.MINIMUM)):
+        return None
+    polynomial = normal(simplified(context, gap, UNFOLDED))
+    for atom, weight, limit in islice(_least_bounds(context, polynomial), 1):
+        if atom.op in (Op.SUPREMUM, Op.INFIMUM) or atom in context.opened or optimum(context, atom):
+            continue
+        everywhere = context.search.within(_EARLY_SHARE, partial(context.prove, beats(atom, limit), effort))
+        if everywhere:
+            size = b.negate(weight) if atom.op in UPWARDS else weight
+            return from_parts(context, goal, UNFOLDED, held_by(atom, limit, everywhere), weight=size)
+    return None
 
 
 def bound_a_supremum(context: Context, goal: Term, effort: int) -> Theorem | None:

@@ -16,7 +16,7 @@ from verify.prove.derived import by_cases, via
 from verify.prove.direct import by_simplifying, directly
 from verify.prove.epsilons import for_every_epsilon
 from verify.prove.existence import by_a_closed_form, by_compactness, by_example
-from verify.prove.extrema import bound_a_supremum, open_extrema, open_new_extrema
+from verify.prove.extrema import bound_a_maximum, bound_a_supremum, open_extrema, open_new_extrema
 from verify.prove.game_cases import split_on_one_game, split_on_supports
 from verify.prove.game_play import by_optimal_strategies, play_out
 from verify.prove.induction import by_induction, for_every_iterate, mentions_a_recursion
@@ -26,6 +26,7 @@ from verify.prove.operands import against_each_operand
 from verify.prove.rows import is_arithmetic
 from verify.prove.sign_search import at_a_glance
 from verify.prove.solving import by_solving, in_the_limit
+from verify.prove.stated_cases import by_stated_cases
 from verify.prove.strategies import bounded_simplex
 from verify.terms import INTEGER, Op, SortError, Term
 from verify.terms import build as b
@@ -33,7 +34,6 @@ from verify.terms.binding import body_at, fresh
 
 Method = Callable[[Context, Term, int], Theorem | None]
 _SHARE, _DIRECT_SHARE = 0.5, 0.7
-_DIRECT_WORK = 6_000
 
 
 def _each_part(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -117,11 +117,11 @@ def _simplify(context: Context, goal: Term, effort: int) -> Theorem | None:
     return by_simplifying(context, goal)
 
 
-def _direct(context: Context, goal: Term, effort: int, most: int = _DIRECT_WORK) -> Theorem | None:
+def _direct(context: Context, goal: Term, effort: int, length: int = 1) -> Theorem | None:
     """Its outcome does not depend on the effort, so it is tried again only with much more work to spend."""
     search = context.search
     allowances: dict[tuple[Term, bool], float] = context.remember("direct", dict)
-    allowance = min(search.work_left * _DIRECT_SHARE, inf if search.thorough else most)
+    allowance = min(search.work_left * _DIRECT_SHARE, inf if search.thorough else length * search.direct_work)
     if allowance <= 2 * allowances.get((goal, search.thorough), 0):
         return None
     allowances[goal, search.thorough] = allowance
@@ -136,7 +136,7 @@ def _direct(context: Context, goal: Term, effort: int, most: int = _DIRECT_WORK)
 
 
 def _direct_at_length(context: Context, goal: Term, effort: int) -> Theorem | None:
-    return _direct(context, goal, effort, 4 * _DIRECT_WORK)
+    return _direct(context, goal, effort, 3)
 
 
 # For each form of goal, its methods in order, each with the effort at which it starts.
@@ -144,12 +144,15 @@ RELATION: list[tuple[int, Method]] = [
     (DIRECT, by_citation),
     (GLANCE, _glance),
     (DIRECT, _simplify),
+    (DIRECT, by_stated_cases),
     (DIRECT, for_every_epsilon),
     (DIRECT, against_each_operand),
     (DIRECT, split_on_one_game),
     (DIRECT, play_out),
+    (DIRECT, bound_a_maximum),
     (DIRECT, open_new_extrema),
     (DIRECT, _direct),
+    (DIRECT, tactics.square_two_terms),
     (DIRECT, tactics.factor_by_factor),
     (DIRECT, bound_a_supremum),
     (DIRECT, open_extrema),
@@ -184,7 +187,7 @@ BY_FORM: dict[Op, list[tuple[int, Method]]] = {
     Op.IMPLIES: [(GLANCE, _assuming)],
     Op.FORALL: [(GLANCE, _arbitrary), (GLANCE, entrywise.each_small_index)],
     Op.OR: [(GLANCE, _one_alternative)],
-    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_a_closed_form), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (GLANCE, by_example), (DIRECT, by_solving), (DIRECT, by_optimal_strategies), (TACTICAL, tactics.split_cases)],
+    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_stated_cases), (GLANCE, by_a_closed_form), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (DIRECT, by_optimal_strategies), (GLANCE, by_example), (DIRECT, by_solving), (TACTICAL, tactics.split_cases)],
     Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
 }
 ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]

@@ -113,23 +113,27 @@ def _at(everywhere: Theorem, point: Term, allowed: Theorem, term: Term) -> Theor
     return theorem if reach(term)[1] is b.TRUE else k.modus_ponens(theorem, allowed)
 
 
+def held_by(term: Term, limit: Term, everywhere: Theorem) -> Theorem:
+    """A maximum or supremum is at most a bound on its body; a minimum or infimum at least. It is not yet settled."""
+    tight = k.conjunct(k.extremum(term), 1)
+    if term.op in (Op.SUPREMUM, Op.INFIMUM):
+        return k.modus_ponens(k.instantiate(tight, limit), everywhere)
+    allowed = equation = k.obtain(tight)
+    if reach(term)[1] is not b.TRUE:
+        allowed, equation = k.conjunct(equation, 0), k.conjunct(equation, 1)
+    there = _at(everywhere, b.make(Op.SOME, *tight.conclusion.args), allowed, term)
+    order = b.at_most if term.op in UPWARDS else b.at_least
+    return k.arithmetic(order(term, limit), ((b.ONE, (there,)), (b.number(-1), (equation,))))
+
+
 def value_of(term: Term, found: Optimum) -> Theorem:
     """The extremum equals its body at the best point. The result is not yet settled."""
-    value, both = body_at(term, found.point), k.extremum(term)
-    reached = _at(k.conjunct(both, 0), found.point, found.allowed, term)
-    tight = k.conjunct(both, 1)
+    value = body_at(term, found.point)
+    reached = _at(k.conjunct(k.extremum(term), 0), found.point, found.allowed, term)
     gap = b.subtract(term, value)
     outer, inner = (b.at_most, b.at_least) if term.op in UPWARDS else (b.at_least, b.at_most)
-    if term.op in (Op.SUPREMUM, Op.INFIMUM):
-        summands = [(b.ONE, (k.modus_ponens(k.instantiate(tight, value), found.best),))]
-    else:
-        rival, equation = b.make(Op.SOME, *tight.conclusion.args), k.obtain(tight)
-        allowed = equation
-        if reach(term)[1] is not b.TRUE:
-            allowed, equation = k.conjunct(equation, 0), k.conjunct(equation, 1)
-        summands = [(b.ONE, (_at(found.best, rival, allowed, term),)), (b.number(-1), (equation,))]
     bounds = (
-        k.arithmetic(outer(gap, b.ZERO), tuple(summands)),
+        k.arithmetic(outer(gap, b.ZERO), ((b.ONE, (held_by(term, value, found.best),)),)),
         k.arithmetic(inner(gap, b.ZERO), ((b.number(-1), (reached,)),)),
     )
     return k.arithmetic(b.equal(term, value), ((gap, ()),), bounds)
