@@ -18,11 +18,11 @@ from verify.kernel import polynomial as p
 from verify.kernel.claims import finite
 from verify.kernel.normal import normal
 from verify.library import Library
-from verify.prove import QUICK, STEADY, THOROUGH, Stage
+from verify.prove import LIGHT, QUICK, STEADY, THOROUGH, Stage
 from verify.refute.witness import Witness
-from verify.terms import Op, SortError, Term
+from verify.terms import CONNECTIVES, Op, SortError, Term
 from verify.terms import build as b
-from verify.terms.statements import Hypothesis, Step, Unread
+from verify.terms.statements import Block, Hypothesis, Step, Unread
 
 _MOST_SHOWN_TERMS = 12
 
@@ -71,7 +71,7 @@ class Judge:
         clash: list[Hypothesis] = []
         if not _plainly_consistent(entries) and not self.counterexample(b.FALSE, scope, "quick")[0]:
             prover = Prover((entry.theorem for entry in entries if entry.theorem), self.library)
-            if theorem := prover.finds_a_contradiction(QUICK + STEADY):
+            if theorem := prover.finds_a_contradiction(QUICK[:1] + LIGHT):
                 used = [entry.statement for entry in entries if entry.assumed in theorem.hypotheses]
                 clash = [statement for statement in used if isinstance(statement, Hypothesis)]
         known.update({hypothesis: [] for hypothesis in fresh})
@@ -103,17 +103,20 @@ class Judge:
         return result
 
     def _decide(self, result: StepResult, scope: Scope, argument: Sequence[Scope]) -> None:
-        claim = result.reading
+        claim, doubted = result.reading, isinstance(result.statement, Step) and bool(result.statement.doubts)
         assert claim is not None
         attempts: dict[tuple[Scope, bool], Attempt] = {}
+
+        def attempt_in(inner: Scope, firm: bool) -> Attempt:
+            if (inner, firm) not in attempts:
+                attempts[inner, firm] = self.attempt(claim, inner, is_firm if firm else is_unrefuted)
+            return attempts[inner, firm]
 
         def proves(stages: Iterable[Stage], firm: bool = True) -> bool:
             for inner in argument:
                 if not firm and all(is_firm(entry) or not is_unrefuted(entry) for entry in relevant(claim, inner)):
                     continue
-                if (inner, firm) not in attempts:
-                    attempts[inner, firm] = self.attempt(claim, inner, is_firm if firm else is_unrefuted)
-                if self._conclude(result, attempts[inner, firm], stages, scope, inner):
+                if self._conclude(result, attempt_in(inner, firm), stages, scope, inner):
                     return True
             return False
 
@@ -128,14 +131,18 @@ class Judge:
 
         _ = (
             refutes("recall")
-            or proves(QUICK)
+            # A proviso about every index would hide a counterexample at one of them, so that is looked for first.
+            or (claim.op in CONNECTIVES and attempt_in(argument[0], True).provisos and refutes("quick"))
+            or proves(QUICK[:1])
             or refutes("quick")
+            or proves(LIGHT + QUICK[1:])
             or (has_provisos() and proves(QUICK, firm=False))
             or proves(STEADY)
             or proves(THOROUGH[:1])
             or refutes("full")
-            or proves(THOROUGH[1:])
-            or proves(QUICK + STEADY, firm=False)
+            # In notes that leave things undeclared, what is missing is more often a hypothesis than effort.
+            or (not doubted and proves(THOROUGH[1:]))
+            or proves(QUICK + LIGHT if doubted else QUICK + STEADY, firm=False)
         )
 
     def _conclude(
@@ -186,6 +193,13 @@ class Judge:
         unread = [entry.statement for entry in scope.lasting if isinstance(entry.statement, Unread)]
         doubts = step.doubts or tuple(
             f"the sentence on line {item.place.line} was not read, and may rule this point out" for item in unread
+        )
+        axioms = [entry for entry in scope.lasting if isinstance(entry.statement, Block)]
+        names = context_for(step.formula.free, scope)[1]
+        doubts += tuple(
+            f"the axiom on line {entry.statement.place.line} may rule this point out"
+            for entry in axioms
+            if entry.theorem and not names.isdisjoint(entry.theorem.conclusion.free)
         )
         if doubts:
             result.verdict, result.notes = "open", result.notes + doubts

@@ -61,8 +61,10 @@ SOURCES: list[Source] = [
     exponentials.bounds,
     norms.absolute_values,
     norms.constants,
+    norms.reciprocals,
     squares.written_squares,
     squares.differences_of_roots,
+    squares.solved_quadratics,
     squares.completed_squares,
 ]
 _MOST_RANGES = 3
@@ -80,6 +82,12 @@ class _Level:
         for atom in atoms_of(*goals):
             if is_a_value(atom) or (atom.op in (Op.EXP, Op.LOG) and Op.EXPECTATION in operators(atom)):
                 self.problem.pool.add(atom)
+
+    def aim_at_exponentials(self, goals: list[Polynomial]) -> None:
+        """A bound on a logarithm can bring in a sum of exponentials, whose terms then want bounds of their own."""
+        for summand in (self.summed.split(goal)[0] for goal in goals):
+            if any(atom.op is Op.EXP and self.summed.index in atom.free and atom not in self.problem.atoms for atom in atoms_of(summand)):
+                self.problem.aim_at(term_of(summand))
 
     def ends(self) -> Iterator[Term]:
         """What would be left at the two ends of the range, were a fact about t and t + 1 to telescope."""
@@ -110,7 +118,7 @@ class _Attempt:
         if not sort_of(self.target).scalar:
             return self.problem.widen()
         near = [
-            row.polynomial
+            p.scale(row.polynomial, -1)
             for row in self.problem.rows
             if not self.problem.atoms.keys().isdisjoint(atoms_of(row.polynomial))
         ]
@@ -120,6 +128,8 @@ class _Attempt:
                 summed = Summed.over(self.context, limits)
                 self.levels[limits] = _Level(summed, goals, self.signs, min(self.depth, ALIGNED if limits else UNROLLED))
                 self.levels[limits].problem.outer = self.problem
+        for level in self.levels.values():
+            level.aim_at_exponentials(near)
         grown = [level.problem.widen() for level in self.levels.values()]
         for end in (end for level in self.levels.values() for end in level.ends()):
             self.problem.pool.add(end)
@@ -130,6 +140,8 @@ class _Attempt:
         context, rows, target = self.context, self.problem.rows, self.target
         if self.signs != s.NULL:
             yield self.combine(target, rows)
+            if target and self.problem.round == 1:
+                yield by_bounds(context, target, self.signs, rows)
         elimination = Elimination(context, rows)
         remainder, parts = elimination.reduce(target)
         if self.signs != s.POSITIVE and p.vanishes(remainder):
@@ -141,8 +153,6 @@ class _Attempt:
             if self.signs != s.NULL:
                 more = [square for _, square in squares.complete(context, remainder)[0]] if parts else []
                 yield _plus(parts, self.combine(remainder, rows + more))
-        if self.signs != s.NULL and target:
-            yield by_bounds(context, target, self.signs, self.problem.rows)
         multiplier, cleared = self.cleared(remainder)
         cleared_rows = [self.cleared_row(row) for row in rows]
         if multiplier or (self.problem.round > 1 and cleared_rows != rows):

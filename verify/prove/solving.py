@@ -71,10 +71,13 @@ def _drifts(context: Context, clauses: list[Clause]) -> Iterator[Theorem]:
         for part, value in moving.items():
             level = substitute(p.monomial_term(part, -value), {index: n})
             total = b.add(b.subtract(level, substitute(level, {n: b.ONE})), b.multiply(b.shifted(n, -1), rate))
-            rest = p.add([normal(total), normal(substitute(term_of(_gap(bound)), {own: n}))])
-            if root(rest, n) and (summed := context.prove(b.forall(n, signed(total, s.NONNEGATIVE), b.at_most(b.ONE, n)), TACTICAL)):
-                claim = b.forall(n, signed(term_of(rest), s.NONNEGATIVE), b.at_most(b.ONE, n))
-                yield from filter(None, [context.knowing([summed], [n]).prove(claim, DIRECT)])
+            limit = substitute(term_of(_gap(bound)), {own: n})
+            rest = p.add([normal(total), normal(limit)])
+            inside = context.over(n, b.at_most(b.ONE, n))
+            claims = (signed(term, s.NONNEGATIVE) for term in (limit, total))
+            if root(rest, n) and len(both := list(filter(None, (inside.prove(claim, TACTICAL) for claim in claims)))) == 2:
+                summands = tuple((b.ONE, (theorem,)) for theorem in both)
+                yield from filter(None, [inside.close(k.arithmetic(signed(term_of(rest), s.NONNEGATIVE), summands))])
 
 
 def _with_one_variable(context: Context) -> list[Clause]:

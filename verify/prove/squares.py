@@ -5,15 +5,16 @@ from itertools import combinations
 
 from flint import fmpq
 
-from verify.kernel import arrays
+from verify.kernel import Theorem, arrays
 from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.normal import normal
 from verify.kernel.polynomial import EXPANSIONS, UNIT, Exponent, Monomial, Polynomial
 from verify.kernel.scalars import power
-from verify.prove.context import Context
+from verify.prove.context import GLANCE, Context
+from verify.prove.derived import use
 from verify.prove.problem import Problem
-from verify.prove.rows import Part, Row, atoms_of, derived_row, product_row, sort_of, square_row, term_of
+from verify.prove.rows import Part, Row, atoms_of, conclude, derived_row, product_row, sort_of, square_row, term_of
 from verify.prove.sign_search import has_sign
 from verify.terms import Op, Term
 from verify.terms import build as b
@@ -45,6 +46,22 @@ def differences_of_roots(problem: Problem) -> Iterator[Row]:
             if gap not in seen:
                 seen.add(gap)
                 yield square_row(gap)
+
+
+def solved_quadratics(problem: Problem) -> Iterator[Theorem | None]:
+    """From z² ≤ βz + γ, where z may be a root, z ≤ β + √γ. Only for a goal that has a root."""
+    if not any(has_root(monomial) for goal in problem.goals for monomial in goal):
+        return
+    for row in [row for row in problem.rows if 2 < len(row.polynomial) <= 5 and row.weight.op is Op.NUMBER]:
+        for lead, base, cross in _scalar_pivots(p.scale(row.polynomial, -1)) if row.source else ():
+            size = p.as_number(lead)
+            if size and size > 0 and problem.is_new("quadratic", row, *base):
+                slope = p.scale(cross, -1 / size)
+                rest = p.add([p.scale(row.polynomial, 1 / size), p.multiply(base, p.subtract(base, slope))])
+                values = {"z": term_of(base), "a": term_of(slope), "c": term_of(rest)}
+                bound = b.at_most(b.squared(values["z"]), b.add(b.multiply(values["a"], values["z"]), values["c"]))
+                given = conclude(problem.context, bound, [(p.number_term(1 / size), row)])
+                yield use(problem.context, "solving a quadratic bound", [given], GLANCE, 0, **values)
 
 
 def _vector_pivots(polynomial: Polynomial) -> Iterator[tuple[Polynomial, Polynomial, Polynomial]]:
@@ -118,6 +135,21 @@ def complete(context: Context, polynomial: Polynomial) -> tuple[list[Part], Poly
     return parts, polynomial
 
 
+def _cancelling(context: Context, goal: Polynomial, fact: Polynomial) -> Polynomial | None:
+    """A positive multiple of the fact that cancels a term of the goal: a number, or else a monomial in parameters."""
+
+    def core(monomial: Monomial) -> Monomial:
+        return tuple(factor for factor in monomial if factor[0].args)
+
+    targets = {core(part): part for part in goal if core(part)}
+    pairs = [(part, part) for part in fact if part in goal and core(part)]
+    for own, part in pairs or [(own, targets[core(own)]) for own in fact if core(own) in targets]:
+        ratio = {p.times(part, p.raised(own, -1)): goal[part] / fact[own]}
+        if goal[part] / fact[own] > 0 and (own is part or has_sign(context, term_of(ratio), s.POSITIVE)):
+            return ratio
+    return None
+
+
 def completed_squares(problem: Problem) -> Iterator[Row]:
     """The squares of the goal, alone and less each fact that shares much with it."""
     if problem.round > 2:
@@ -126,10 +158,8 @@ def completed_squares(problem: Problem) -> Iterator[Row]:
         candidates = [goal]
         if problem.round == 2:
             for row in [row for row in problem.rows if row.weight.op is Op.NUMBER and len(row.polynomial) > 1][:30]:
-                shared = [part for part in row.polynomial if part in goal and any(atom.args for atom, _ in part)]
-                ratio = next((ratio for part in shared if (ratio := goal[part] / row.polynomial[part]) > 0), None)
-                if ratio and len(candidates) < 6:
-                    candidates.append(p.subtract(goal, p.scale(row.polynomial, ratio)))
+                if len(candidates) < 6 and (ratio := _cancelling(problem.context, goal, row.polynomial)):
+                    candidates.append(p.subtract(goal, p.multiply(ratio, row.polynomial)))
         for candidate in candidates:
             yield from (square for _, square in complete(problem.context, candidate)[0])
 

@@ -133,6 +133,12 @@ def square_both_sides(context: Context, goal: Term, effort: int) -> Theorem | No
     return None
 
 
+def square_two_terms(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """One root against another, as in ‖w‖ ≤ R√T or 1/√T ≤ 1/√t, is cheap enough to try at once."""
+    short = len(normal(simplified(context, oriented(goal)[0], ALIGNED))) == 2
+    return square_both_sides(context, goal, DIRECT) if short else None
+
+
 def _worth_squaring(polynomial: Polynomial) -> bool:
     """A root of a mere parameter, such as √T in a step size, is no reason to square a long goal."""
     rooted = [factor[0] for monomial in polynomial for factor in monomial if has_root((factor,))]
