@@ -6,10 +6,10 @@ from verify import kernel as k
 from verify.check.closing import Ledger, closed, variables_of
 from verify.check.definitions import all_obligations
 from verify.check.memory import Prover
-from verify.check.relevance import relevant
+from verify.check.relevance import context_for, relevant
 from verify.check.scope import Entry, Scope
 from verify.kernel import Theorem
-from verify.kernel.claims import finite, may_be_infinite
+from verify.kernel.claims import finite, is_faithful
 from verify.library import Library
 from verify.prove import AT_A_GLANCE, QUICK, STEADY, Stage
 from verify.terms import BINDERS, EXTREMA, INTEGER, Op, Term
@@ -25,16 +25,10 @@ def is_unrefuted(entry: Entry) -> bool:
     return entry.verdict != "refuted"
 
 
-def _is_about_size(condition: Term) -> bool:
-    """Whether this says that a supremum is finite. An infinite one makes a claim false, not undefined."""
-    while condition.op in (Op.FORALL, Op.IMPLIES):
-        condition = condition.args[1]
-    return condition.op is Op.EXISTS
-
-
 def _for_every_value(claim: Term, entries: list[Entry], scope: Scope, ledger: Ledger) -> list[Entry]:
     """Earlier steps for all values of a variable, where the claim ranges over such values: "take the maximum over x"."""
-    formulas = [claim, *(entry.assumed for entry in entries if entry.assumed and variables_of(entry))]
+    behind = context_for(claim.free, scope)[0]
+    formulas = [claim, *(entry.assumed for entry in behind if entry.assumed and variables_of(entry))]
     nodes = (
         [node for node in subterms(*formulas) if node.op in BINDERS]
         if any(formula.height for formula in formulas)
@@ -85,13 +79,8 @@ class Attempt:
         self._prover = Prover((entry.theorem for entry in self.entries if entry.theorem), library)
         self.provisos: list[Term] = []
         self.conditions: list[Theorem] = []
-        infinite = may_be_infinite(claim) or any(
-            entry.unsafe and entry.assumed and may_be_infinite(entry.assumed) for entry in self.entries
-        )
         self._prover.mention(claim)
         for condition in all_obligations(claim, scope):
-            if infinite and _is_about_size(condition):
-                continue
             plain = self._prover.prove(condition, [AT_A_GLANCE])
             proof = plain or self._prover.prove(condition, QUICK)
             if proof := proof or (None if hopeless(condition) else self._prover.prove(condition, STEADY)):
@@ -102,7 +91,8 @@ class Attempt:
                 self._prover.learn(proof or k.assume(condition))
 
     def run(self, stages: Iterable[Stage]) -> Theorem | None:
-        return self._prover.prove(self.goal, stages)
+        theorem = self._prover.prove(self.goal, stages)
+        return theorem if theorem and all(map(is_faithful, (self.goal, *theorem.hypotheses))) else None
 
     def is_vacuous(self) -> bool:
         """Whether the provisos can be shown never to hold, so that anything would follow from them."""

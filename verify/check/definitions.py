@@ -6,7 +6,7 @@ from verify import kernel as k
 from verify.check.relevance import context_for
 from verify.check.scope import Entry, Scope
 from verify.kernel import Theorem
-from verify.kernel.claims import obligations
+from verify.kernel.claims import core, finiteness, may_be_infinite, needs_of_tests, obligations
 from verify.kernel.defined import conditions
 from verify.terms import BINDERS, Op, Term
 from verify.terms import build as b
@@ -31,6 +31,7 @@ def entry_for(definition: Definition, prove: Callable[[Term, Entry], Theorem | N
     facts, unsafe = [], []
     for position, equation in enumerate(definition.equations):
         fact = k.conjunct(k.assume(formula), position)
+        unsafe += obligations(equation, needs_of_tests)
         if fact.conclusion is not equation:
             if proof := prove(_where_needed(equation), guarded):
                 fact = _unguarded(equation, fact, proof)
@@ -59,10 +60,7 @@ def _unguarded(equation: Term, fact: Theorem, guard: Theorem) -> Theorem:
 
 def _explicit(definition: Definition) -> tuple[tuple[Term, ...], Term] | None:
     """The parameters and right side of `f(x, y) = …`, if that is all there is to the definition."""
-    equation = definition.equations[0]
-    while equation.op in (Op.FORALL, Op.IMPLIES):
-        equation = equation.args[1]
-    left, right = equation.args
+    left, right = core(definition.equations[0]).args
     plain = left.op is Op.APPLY and all(arg.op is Op.VARIABLE for arg in left.args)
     return (
         (left.args[1:], right) if plain and len(definition.equations) == 1 and left.args[0] not in right.free else None
@@ -79,16 +77,23 @@ def _written_out(term: Term, name: Term, parameters: tuple[Term, ...], right: Te
 
 
 def all_obligations(claim: Term, scope: Scope) -> list[Term]:
-    """Those of the claim and of the definitions behind it. A function need be defined only where the claim applies it."""
+    """Those of the claim and of the definitions behind it. A function need be defined only where the claim applies it.
+
+    A supremum in the claim may be infinite. One behind a name may not, since a name stands for a real number.
+    """
     entries = [entry for entry in context_for(claim.free, scope)[0] if isinstance(entry.statement, Definition)]
     inherited: list[Iterable[Term]] = []
     names: set[Term] = set()
+    named = False
     for entry in reversed(entries):
         definition = entry.statement
         assert isinstance(definition, Definition)
         if entry.unsafe and (explicit := _explicit(definition)):
+            named |= definition.variables[0] in claim.free and may_be_infinite(explicit[1])
             claim = _written_out(claim, definition.variables[0], *explicit)
         if not (names | claim.free).isdisjoint(definition.variables):
             inherited.append(entry.unsafe)
             names.update(*(equation.free for equation in definition.equations))
-    return list(dict.fromkeys([*(need for needs in reversed(inherited) for need in needs), *obligations(claim)]))
+    waived = set() if named else finiteness(claim)
+    own = (need for need in obligations(claim) if core(need) not in waived)
+    return list(dict.fromkeys([*(need for needs in reversed(inherited) for need in needs), *own]))

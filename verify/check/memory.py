@@ -77,26 +77,33 @@ class Prover(prove.Prover):
 
     def prove(self, goal: Term, stages: Iterable[prove.Stage]) -> Theorem | None:
         if (memory := _MEMORY.get()) is None:
-            return super().prove(goal, stages)
+            return self._accepted(super().prove(goal, stages), goal)
         key = _key("proof", goal, (fact.conclusion for fact in self._offered))
         for entry in memory.entries_for(key):
             if theorem := self._replayed(entry, goal):
                 memory.kept[key] = entry
                 return theorem
-        if theorem := super().prove(goal, stages) if memory.searching else None:
+        if theorem := self._accepted(super().prove(goal, stages), goal) if memory.searching else None:
             lemmas = sorted({fact.name for fact in map(self._library.stating, theorem.hypotheses) if fact})
             memory.kept[key] = {"library": lemmas, "certificate": export(theorem, set(self._offered))}
         return theorem
 
+    def _accepted(self, theorem: Theorem | None, goal: Term) -> Theorem | None:
+        """The theorem, if it is of the goal and assumes only what the facts and the library do."""
+        if type(theorem) is not Theorem or theorem.conclusion is not goal:
+            return None
+        assumed = theorem.hypotheses.difference(*(fact.hypotheses for fact in self._offered))
+        return theorem if all(map(self._library.stating, assumed)) else None
+
     def _replayed(self, entry: Any, goal: Term) -> Theorem | None:
         by_conclusion = {fact.conclusion: fact for fact in self._offered}
         try:
-            stock = [formula for name in entry["library"] for formula in self._library.facts[name].formulas]
+            for name in entry["library"]:
+                _ = self._library.facts[name].formulas  # the library knows a statement only once it has been read
             theorem = replay(entry["certificate"], by_conclusion.__getitem__)
         except (LookupError, TypeError, k.Rejected, k.TooLarge):
             return None
-        allowed = frozenset(stock).union(*(fact.hypotheses for fact in self._offered))
-        return theorem if theorem.conclusion is goal and theorem.hypotheses <= allowed else None
+        return self._accepted(theorem, goal)
 
 
 def counterexample(

@@ -61,7 +61,7 @@ def exception(evaluator: Evaluator, formula: Term, scope: Scope) -> Any:
     def suspects() -> Iterator[Any]:
         if not usual and variable.sort.kind is not Kind.MATRIX:
             with suppress(NoValue):
-                region = evaluator.region(variable, build.conjuncts(body)[0], scope)
+                region = evaluator.region(variable, (build.conjuncts(body) or [body])[0], scope)
                 yield evaluator.shaped(variable.sort, scope, iter(region.nearest((ZERO,) * count)))
         for place in doubtful_places(evaluator, lambda: is_usual(evaluator.unknown(variable.sort, scope))):
             yield evaluator.shaped(variable.sort, scope, (place.get(first + n, ZERO) for n in range(count)))

@@ -35,6 +35,8 @@ def arithmetic(goal: Term, summands: tuple[Summand, ...] = (), sign_facts: tuple
     help of `sign_facts`, each of which compares one of its subterms with 0.
     """
     known: dict[Term, int] = {}
+    # Facts are read twice, for their signs and for their hypotheses, and an iterator would be empty the second time.
+    sign_facts, summands = tuple(sign_facts), tuple((weight, tuple(facts)) for weight, facts in summands)
     for fact in sign_facts:
         require(fact.conclusion.op in SIGN_OF_RELATION and fact.conclusion.args[1] is b.ZERO, "not a sign fact")
         subject = fact.conclusion.args[0]

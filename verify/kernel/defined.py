@@ -107,6 +107,10 @@ def own_conditions(term: Term) -> list[Term]:
             return _within(*args)
         case Op.ONES:
             return [b.at_least(args[0], b.ONE)]
+        case Op.STACK | Op.BLOCKS:
+            # A quantifier reaches dimensions below 1 too, and there ℝ^(m+n) is not ℝ^m beside ℝ^n.
+            sizes = (size for arg in args for size in arg.sort.dimensions)
+            return [b.at_least(size, b.ONE) for size in sizes if size.op is not Op.NUMBER or size.value < 1]
         case Op.ENTRY:
             return [part for pair in zip(args[1:], args[0].sort.dimensions, strict=True) for part in _within(*pair)]
         case Op.GRADIENT:

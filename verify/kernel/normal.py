@@ -12,7 +12,7 @@ from flint import fmpq
 from verify.kernel import arrays, scalars
 from verify.kernel import polynomial as p
 from verify.kernel.defined import conditions, reach, throughout
-from verify.kernel.polynomial import UNIT, Monomial, Polynomial
+from verify.kernel.polynomial import Monomial, Polynomial
 from verify.terms import BINDERS, EXTREMA, INTEGER, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, substitute
@@ -261,7 +261,7 @@ class _Normaliser:
         standard = _standard(bound, body)
         piece = b.make(total.op, bound, body, *map(self.canonical, total.args[2:]))
         renamed = self._under(piece, _Normaliser.normal, standard)
-        atoms = {
-            b.make(total.op, standard, p.monomial_term(part), *piece.args[2:]): size for part, size in renamed.items()
-        }
-        return p.add({((atom, 1),): UNIT * size} for atom, size in atoms.items())
+        return p.add(
+            p.scale(p.atom(b.make(total.op, standard, p.monomial_term(part), *piece.args[2:])), size)
+            for part, size in renamed.items()
+        )
