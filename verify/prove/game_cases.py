@@ -12,6 +12,7 @@ from verify.prove.simplify import UNFOLDED, simplified
 from verify.prove.supports import open_conditions
 from verify.terms import Op, Term
 from verify.terms import build as b
+from verify.terms.binding import subterms
 
 _MOST_SPLITS = 6
 
@@ -29,7 +30,7 @@ def _question(context: Context, goal: Term) -> Term | None:
 
 def split_on_one_game(context: Context, goal: Term, effort: int) -> Theorem | None:
     """Worth an early try. Two games are better compared by playing them, as their cases multiply."""
-    if len(_unsolved(context, goal)) != 1:
+    if len(_unsolved(context, goal)) != 1 or any(node.op is Op.SOME for node in subterms(goal)):
         return None
     return context.search.within(0.5, partial(split_on_supports, context, goal, effort))
 

@@ -12,7 +12,7 @@ from verify.kernel import Theorem
 from verify.kernel import signs as s
 from verify.kernel.normal import normal
 from verify.prove.columns import Columns, Combination
-from verify.prove.context import GLANCE, Context
+from verify.prove.context import GLANCE, Context, operators
 from verify.prove.derived import continued, reflexive
 from verify.prove.direct import directly
 from verify.prove.instances import instance
@@ -46,7 +46,9 @@ def _instances(context: Context, names: Sequence[Term], wanted: set[Term]) -> It
         if not is_arithmetic(conclusion) or not conclusion.args[0].sort.scalar:
             continue
         choices = ([name for name in names if name.sort is variable.sort] for variable in variables)
-        plain = conclusion.free.isdisjoint(defined) or conclusion.op is Op.EQUAL
+        plain = Op.STACK not in operators(conclusion) and (
+            conclusion.free.isdisjoint(defined) or conclusion.op is Op.EQUAL
+        )
         fixed = frozenset().union(*(node.sort.free for node in conclusion.free))
         for values in islice(product(*choices), _MOST_INSTANCES) if fixed.isdisjoint(variables) else ():
             binding = dict(zip(variables, values, strict=True))

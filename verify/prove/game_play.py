@@ -16,7 +16,7 @@ from verify.kernel import signs as s
 from verify.kernel.arrays import sides
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import Polynomial
-from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, operators
+from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, operators, renamed
 from verify.prove.derived import rewritten, use
 from verify.prove.direct import directly
 from verify.prove.game_endings import from_known
@@ -37,9 +37,9 @@ from verify.prove.strategies import (
     simplex_of,
 )
 from verify.prove.tactics import from_both_sides
-from verify.terms import INTEGER, Op, Term
+from verify.terms import INTEGER, RELATIONS, Op, Term
 from verify.terms import build as b
-from verify.terms.binding import body_at, fresh, substitute, subterms
+from verify.terms.binding import body_at, fresh, subterms
 
 # How many endings each search may try at a glance, and with a full certificate search.
 _MOST_ENDINGS = {GLANCE: 60, DIRECT: 2}
@@ -72,7 +72,8 @@ def _is_played(atom: Term) -> bool:
 
 def _is_about_games(term: Term) -> bool:
     used = operators(term)
-    return Op.GAME_VALUE in used or (Op.SIMPLEX in used and any(map(over_a_simplex, subterms(term))))
+    choices = filter(over_a_simplex, subterms(term)) if Op.SIMPLEX in used else ()
+    return Op.GAME_VALUE in used or any(Op.NORM not in operators(choice) for choice in choices)
 
 
 def _extremum(context: Context, term: Term) -> Theorem | None:
@@ -99,7 +100,11 @@ def _bound_at(context: Context, term: Term, point: Term) -> Theorem | None:
     """That the extremum is at least as good as its body at the point."""
     both = _extremum(context, term)
     within = body_at(term, point, 2)
-    inside = pure(context, *point.args) if point.op is Op.BASIS else context.prove(within, GLANCE)
+    stated = (fact for fact in context.predicates if fact.conclusion.op is within.op is Op.MEMBER)
+    inside = next(
+        (renamed(fact, within) for fact in stated if canonical(fact.conclusion)[0] is canonical(within)[0]), None
+    )
+    inside = inside or (pure(context, *point.args) if point.op is Op.BASIS else context.prove(within, GLANCE))
     bound = (
         both and inside and context.settle(k.modus_ponens(k.instantiate(k.conjunct(both, 0), point), inside), GLANCE)
     )
@@ -378,18 +383,21 @@ def play_out(context: Context, goal: Term, effort: int) -> Theorem | None:
 
 
 def by_optimal_strategies(context: Context, goal: Term, effort: int) -> Theorem | None:
-    """Some strategy has a property: try an optimal one of each game in sight, then a best reply to a known one."""
+    """Some strategy has a property: try the optimal ones of each game in sight."""
     name = goal.args[0]
     if Op.SIMPLEX not in operators(goal) or len(name.sort.dimensions) != 1:
         return None
-    inside = substitute(goal.args[1], {name: (name := fresh(name, context.variables | goal.free))})
-    nodes = subterms(inside)
-    matrices = [node.args[0] for node in nodes if node.op is Op.MULTIPLY and len(node.args[0].sort.dimensions) == 2]
-    play = _Play(s.NONNEGATIVE, True, GLANCE)
-    for matrix in dict.fromkeys(canonical(matrix)[0] for matrix in matrices if matrix.free <= goal.free):
+    sides_of = (side for node in subterms(goal) if node.op in RELATIONS for side in node.args if side.sort.scalar)
+    nodes = list(
+        subterms(*(simplified(context, side, UNFOLDED) if side.free <= goal.free else side for side in sides_of))
+    )
+    products = (node.args[0] for node in nodes if node.op is Op.MULTIPLY and len(node.args[0].sort.dimensions) == 2)
+    matrices = [*(node.args[0] for node in nodes if node.op is Op.GAME_VALUE), *products]
+    for matrix in dict.fromkeys(canonical(matrix)[0] for matrix in matrices if matrix.free <= context.variables):
+        play = _Play(s.NONNEGATIVE, True, GLANCE)
         position = play.with_optimal(_Position(context), matrix, in_goal=False)
         known = position.context.knowing(equation for equation, _ in play.guarantees)
         for point in (point for point in position.points if point.sort is name.sort):
-            if theorem := known.prove(body_at(goal, point), effort):
+            if theorem := context.search.within(0.5, partial(known.prove, body_at(goal, point), DIRECT)):
                 return known.settle(k.exhibit(goal, point, theorem), effort)
     return None
