@@ -1,7 +1,7 @@
 """Model-written answers, each labelled by a model with the mark that it deserves.
 
-In `answers/*.txt`, a line `=== PROBLEM MARK NAME` opens an answer. MARK is an outcome or a fraction, or `any`; it ends in
-`?` if the answer must go to review, and otherwise the answer must not.
+In `answers/*.txt`, a line `=== PROBLEM MARK NAME` opens an answer. MARK is an outcome, a fraction or `any`. It ends
+in `?` if the answer must go to review, and otherwise the answer must not.
 """
 
 import re

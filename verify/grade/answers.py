@@ -152,22 +152,22 @@ class Answers:
             except SortError:
                 into.mistakes.append(Finding(given, f"this does not fit {part.text}", place.line, given))
                 return False
-            result.statement = replace(result.statement, place=place)
+            # A repair would hand over the answer.
+            result.statement, result.find_repairs = replace(result.statement, place=place), tuple
+            wanted = printing.text(part.formula)
             if part is condition or result.verdict != "proved":
                 into.results.append(result)
             shown = ",\\quad ".join(printing.latex(b.equal(name, chosen[name])) for name in involved)
             key = " ".join([part.text, *(o.spelt(o.expansion(chosen[name])) for name in involved)])
             if result.verdict == "refuted":
-                into.mistakes.append(Finding(key, f"this does not meet {part.text}", place.line, given, shown))
+                into.mistakes.append(Finding(key, f"this does not meet {wanted}", place.line, given, shown))
                 into.roles[result] = "slip"
                 return False
             if result.verdict != "proved":
                 if self._is_undefined(result):
                     into.mistakes.append(Finding(key, "this is undefined", place.line, given, shown))
                     return False
-                doubts.append(
-                    Finding(key, f"it was not settled whether this meets {part.text}", place.line, given, shown)
-                )
+                doubts.append(Finding(key, f"it was not settled whether this meets {wanted}", place.line, given, shown))
             into.roles[result] = "counted"
         into.doubts += doubts
         return True

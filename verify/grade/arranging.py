@@ -48,7 +48,7 @@ def _opens_with_condition(block: Block) -> bool:
     return isinstance(first, Hypothesis) and not is_range(first.formula) and block.title != ""
 
 
-def is_simple(formula: Term) -> bool:
+def _is_simple(formula: Term) -> bool:
     """Whether this reads as a condition, such as x ≥ 0 or a < b, rather than as a line of working."""
     relation = relation_of(formula)
     plain = len(relation.gap) <= 2 and not any(o.ATOMS[atom].weight for atom in relation.atoms)
@@ -95,7 +95,7 @@ def _without_arrows(items: Sequence[Statement], claims: Sequence[Relation]) -> l
         close_run()
         if isinstance(item, Step):
             relation = relation_of(item.formula)
-            working = [premise for premise in relation.premises if not is_simple(premise) or premise in stated]
+            working = [premise for premise in relation.premises if not _is_simple(premise) or premise in stated]
             if working or relation.body.op is Op.AND:
                 plain = replace(relation, premises=tuple(p for p in relation.premises if p not in working))
                 result += (step for premise in working for step in state(item, plain, premise))

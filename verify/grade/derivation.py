@@ -113,7 +113,7 @@ class Derivations:
         if outcome != "full":
             doubts += self._what_was_missed(working, answer, counted, outcome)
         wrong = slips or [line for line in working.lines if line.verdict == "refuted" and outcome != "full"][:1]
-        roles = {node.line.source: "counted" for node in counted if not node.flaws or node.has("granted")}
+        roles = {node.line.source: "counted" for node in counted if node.line.verdict != "refuted"}
         roles |= {
             node.line.source: "carried" for node in counted if node.has("slip") and node.line.verdict == "refuted"
         }

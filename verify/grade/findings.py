@@ -53,7 +53,5 @@ def unread_doubt(result: StepResult) -> Finding:
 
 
 def prose_doubt(words: Sequence[Prose], message: str = "the argument is in prose, which is not checked") -> Finding:
-    text = " ".join(f"${piece.text}$" if piece.kind != "word" else piece.text for piece in words)
-    for stop in ".,:;?!":
-        text = text.replace(f" {stop}", stop)
+    text = " ".join("".join(piece.written for piece in words).split())
     return Finding(_key(message, text), message, words[0].line, text[:_LONGEST_QUOTE])

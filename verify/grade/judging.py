@@ -14,7 +14,8 @@ from verify.check.attempt import Attempt, is_firm
 from verify.check.results import StepResult
 from verify.check.scope import Entry, Scope
 from verify.check.step import Judge
-from verify.grade.relations import is_side_condition
+from verify.grade.outline import ATOMS
+from verify.grade.relations import is_side_condition, relation_of
 from verify.kernel import Theorem
 from verify.prove import AT_A_GLANCE, QUICK, STEADY, Stage
 from verify.refute.witness import Witness
@@ -42,6 +43,16 @@ def _context(scope: Scope) -> tuple[Hashable, ...]:
     return tuple(map(_identity, scope.lasting))
 
 
+def _is_idle(entry: Entry, claim: Term) -> bool:
+    """Whether this is an expansion of something that the claim does not mention, and so no help to the prover."""
+    step = entry.statement
+    if not isinstance(step, StepResult) or step.verdict != "proved" or step.reading is None:
+        return False
+    relation = relation_of(step.reading)
+    opened = {atom for atom in relation.atoms if ATOMS[atom].weight}
+    return relation.sign == "=" and not relation.expanded and opened.isdisjoint(relation_of(claim).parts)
+
+
 class _RememberedAttempt(Attempt):
     def remember_in(self, memory: Memory, scope: Scope) -> None:
         self._memory, self._key = memory, (self.goal, _context(scope), *map(_identity, self.entries))
@@ -65,7 +76,7 @@ class _RememberedAttempt(Attempt):
 
 @dataclass
 class ClassJudge(Judge):
-    """`premises` names the earlier steps that a line plainly follows from, if any; `is_claim` knows the claim itself."""
+    """`premises` names the earlier steps that a line plainly follows from; `is_claim` knows the claim itself."""
 
     memory: Memory = field(default_factory=Memory)
     premises: Callable[[Term], Collection[object] | None] = lambda _: None
@@ -78,7 +89,10 @@ class ClassJudge(Judge):
         def hopeless(condition: Term) -> bool:
             return self.counterexample(condition, scope, "quick")[0] is not None
 
-        attempt = _RememberedAttempt(claim, scope, self.library, self.ledger, using, hopeless)
+        def offered(entry: Entry) -> bool:
+            return using(entry) and not _is_idle(entry, claim)
+
+        attempt = _RememberedAttempt(claim, scope, self.library, self.ledger, offered, hopeless)
         attempt.remember_in(self.memory, scope)
         return attempt
 

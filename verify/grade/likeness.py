@@ -75,14 +75,10 @@ def resembles(relation: Relation, claim: Relation) -> bool:
         return False
     for kept, changed in (relation.sides, relation.sides[::-1]):
         for side, other in (claim.sides, claim.sides[::-1]):
-            if (
-                side
-                and o.atoms(side)
-                and set(kept) == set(side)
-                and o.atoms(changed) <= claim.atoms | _numbers(changed)
-            ):
-                if not o.atoms(other) or o.atoms(changed) & o.atoms(other):
-                    return True
+            familiar = o.atoms(changed) <= claim.atoms | _numbers(changed)
+            recognisable = not o.atoms(other) or o.atoms(changed) & o.atoms(other)
+            if o.atoms(side) and set(kept) == set(side) and familiar and recognisable:
+                return True
     return not all(relation.sides) and relation.atoms == claim.atoms and len(relation.gap) == len(claim.gap)
 
 

@@ -17,7 +17,8 @@ from verify.kernel import polynomial as p
 from verify.kernel.normal import alpha, normal
 from verify.terms import BINDERS, Op, SortError, Term
 
-Monomial = tuple[tuple[str, Fraction], ...]
+# A whole exponent is kept as an int, which hashes far faster.
+Monomial = tuple[tuple[str, Fraction | int], ...]
 Outline = dict[Monomial, Fraction]
 Factor = tuple[Monomial, Fraction]
 
@@ -57,7 +58,7 @@ def nested(found: Iterable[str]) -> frozenset[str]:
 def _atom(head: str, parts: Sequence[Outline], weight: float, never_negative: bool = False) -> Outline:
     name = f"{head}({', '.join(map(spelt, parts))})" if parts else head
     ATOMS.setdefault(name, Atom(weight, nested(atoms(*parts)), never_negative))
-    return {((name, ONE),): ONE}
+    return {((name, 1),): ONE}
 
 
 def _times(left: Monomial, right: Monomial, power: Fraction | int = 1) -> Monomial:
@@ -96,7 +97,7 @@ def _raised(base: Outline, exponent: Fraction) -> Outline:
     if exponent == 1:
         return base
     monomial, value = _as_factor(base)
-    result = _times((), monomial, exponent)
+    result = _times((), monomial, exponent.numerator if exponent.denominator == 1 else exponent)
     if exponent.denominator == 1 or value == 1:
         return {result: value ** int(exponent)}
     [root] = _atom("number", [{(): value}], 0, never_negative=True)
@@ -178,9 +179,16 @@ def direction(form: Outline) -> str:
     return min((spelt(scaled(form, inverse)) for inverse in inverses), default="")
 
 
+def _may_be_multiples(form: Outline, other: Outline) -> bool:
+    """An atom that is in only one of two multiples comes from the factor, so it is in every term."""
+    own, others = atoms(form), atoms(other)
+    pairs = ((form, own - others), (other, others - own))
+    return all(extra <= {atom for atom, _ in monomial} for terms, extra in pairs if extra for monomial in terms)
+
+
 def ratio(form: Outline, other: Outline) -> Factor | None:
     """The monomial that `other` must be multiplied by to give `form`. A lone term is a multiple only by a number."""
-    if len(form) != len(other) or not form:
+    if len(form) != len(other) or not form or not _may_be_multiples(form, other):
         return None
     first = min(other)
     for monomial, value in form.items():

@@ -38,7 +38,8 @@ def audit(assignment: Assignment) -> Iterator[Check]:
 
 def _statement_faults(problem: Problem, setting: Setting) -> Iterator[str]:
     if clash := setting.judge.contradiction(setting.scope):
-        yield f"these hypotheses cannot all hold: {'; '.join(f'{item.text} (line {item.place.line})' for item in clash)}"
+        listed = "; ".join(f"{item.text} (line {item.place.line})" for item in clash)
+        yield f"these hypotheses cannot all hold: {listed}"
     elif satisfy(setting.scope.context) is None:
         yield "no example was found that meets all the hypotheses"
     for result in setting.results:

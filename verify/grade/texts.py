@@ -38,12 +38,16 @@ class Section:
 
 @dataclass(frozen=True)
 class Prose:
-    """A word or a formula of the running text, at its offset in the source. A formula's `text` is its LaTeX."""
+    """A word or a formula of the running text, at its offset in the source. A formula's `text` is its LaTeX.
+
+    `written` is its source, with whatever lies between it and the next.
+    """
 
     text: str
     start: int
     line: int
     kind: str
+    written: str
 
 
 class _Inheriting(Scope):
@@ -115,13 +119,14 @@ class Text:
         return root.items, scope
 
     def prose(self, pieces: Sequence[Piece]) -> Iterator[Prose]:
-        for piece in pieces:
+        for piece, following in zip(pieces, [*pieces[1:], *pieces[-1:]], strict=True):
             place = self.expanded.place(piece.start, piece.end)
+            written = self.expanded.text[piece.start : max(piece.end, min(following.start, piece.end + 5))]
             if isinstance(piece, Word):
-                yield Prose(piece.text, place.start, place.line, "word")
+                yield Prose(piece.text, place.start, place.line, "word", written)
             elif isinstance(piece, Math):
                 latex = self.expanded.text[piece.first : piece.last]
-                yield Prose(latex, place.start, place.line, "display" if piece.display else "inline")
+                yield Prose(latex, place.start, place.line, "display" if piece.display else "inline", written)
 
 
 def _inheriting(outer: Scope, root: Block) -> Scope:
