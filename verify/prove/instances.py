@@ -32,7 +32,8 @@ def instance(context: Context, clause: Clause, binding: Binding, effort: int = G
 
     def show(premise: Term) -> Theorem | None:
         if clause.from_library and premise.op is Op.MEMBER and premise.args[1].op is Op.SIMPLEX:
-            if not may_be_a_member(context, premise.args[0]):
+            circular = any(goal is premise for _, goal in context.search.in_progress)
+            if circular or not may_be_a_member(context, premise.args[0]):
                 return None
         if (theorem := context.prove(premise, GLANCE)) or not effort:
             return theorem
@@ -68,6 +69,10 @@ def may_be_a_member(context: Context, vector: Term) -> bool:
         facts += (clause.shape.conclusion for clause in context.clauses)
         return frozenset(name(fact.args[0]) for fact in facts if fact.op in (Op.MEMBER, Op.EQUAL))
 
+    # A difference of two points is a direction.
+    weights = normal(vector)
+    if len(weights) > 1 and all(len(monomial) == 1 for monomial in weights) and not sum(weights.values()):
+        return False
     plain = vector.op in (Op.VARIABLE, Op.APPLY, Op.ONES, Op.SUM, Op.GRADIENT)
     plain = plain or (vector.op is Op.MULTIPLY and not vector.args[0].sort.scalar)
     return not plain or name(vector) in context.remember("members", named)

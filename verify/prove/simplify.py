@@ -13,14 +13,14 @@ from verify.kernel.normal import canonical, normal
 from verify.kernel.signs import NULL
 from verify.prove import coordinates, powers, ranges
 from verify.prove.closed_forms import closed_form
-from verify.prove.context import GLANCE, Context
+from verify.prove.context import GLANCE, Context, operators
 from verify.prove.denesting import denest
 from verify.prove.derived import continued
 from verify.prove.game_values import best_payoff, game_value
 from verify.prove.matrices import stacked_entry
 from verify.prove.rows import Row, conclude, fact_row, signed, term_of
 from verify.prove.unfolding import unfold, unfoldings
-from verify.terms import BINDERS, Op, SortError, Term
+from verify.terms import BINDERS, EXTREMA, Op, SortError, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, subterms
 
@@ -151,6 +151,9 @@ def _rewrites(
 def _simplify(context: Context, term: Term, depth: int) -> Theorem | None:
     result: Theorem | None = None
     current = canonical(term)[0]
+    if term.height and current is not term and not operators(term).isdisjoint(EXTREMA):
+        # An extremum that exists as it was written exists in its normal form too.
+        context.vouch(k.normalise(term))
     for _ in range(_MOST_PASSES):
         found: dict[Term, Theorem | None] = {}
         if not _rewrites(context, current, depth, frozenset(), found):
