@@ -15,12 +15,12 @@ from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import UNIT, Monomial, Polynomial
-from verify.prove.context import DIRECT, Context
+from verify.prove.context import DIRECT, GLANCE, Context, operators
 from verify.prove.derived import use
 from verify.prove.induction import mentions_a_recursion
 from verify.prove.problem import Problem
-from verify.prove.rows import Row, atoms_of, conclude, fact_row, signed, term_of
-from verify.prove.series import as_a_mean, sums_in, tabulated
+from verify.prove.rows import Row, atoms_of, conclude, fact_row, oriented, signed, term_of
+from verify.prove.series import sums_in, tabulated, weighted
 from verify.prove.sign_search import has_sign, sign
 from verify.prove.simplify import simplified
 from verify.prove.summing import Summed
@@ -48,17 +48,21 @@ def logarithms_by_factor(polynomial: Polynomial) -> dict[Monomial, Polynomial]:
 
 @dataclass
 class _Arguments:
-    """The arguments at which a function should be shown to be large, and those at which it should be small."""
+    """The arguments at which a function should be shown to be large, or small, each with the factor beside it.
 
-    large: dict[Term, None] = field(default_factory=dict)
-    small: dict[Term, None] = field(default_factory=dict)
+    `merged` has the numerator and the denominator that several logarithms with one factor make together.
+    """
+
+    large: dict[Term, Monomial] = field(default_factory=dict)
+    small: dict[Term, Monomial] = field(default_factory=dict)
+    merged: list[tuple[Term, Term]] = field(default_factory=list)
 
     def note(self, context: Context, argument: Term, factor: Monomial, value: fmpq) -> None:
         """The function at this argument, times the factor and the value, is part of something that should be large."""
         signs = sign(context, p.monomial_term(factor, value), s.NONNEGATIVE if value > 0 else s.NONPOSITIVE).signs
         for side, wanted in ((self.large, s.POSITIVE), (self.small, s.NEGATIVE)):
             if signs & wanted and len(side) < _MOST_ARGUMENTS and all(normal(argument) != normal(old) for old in side):
-                side[argument] = None
+                side[argument] = factor
 
 
 def _exponents(context: Context, polynomials: list[Polynomial]) -> _Arguments:
@@ -70,14 +74,19 @@ def _exponents(context: Context, polynomials: list[Polynomial]) -> _Arguments:
 
 
 def _logged(problem: Problem, polynomials: list[Polynomial]) -> _Arguments:
-    """What the logarithms are taken of: as written, merged, and one by one."""
+    """What the logarithms are taken of: as written, one by one, and merged."""
     context, found = problem.context, _Arguments()
-    written = [(normal(simplified(context, term, problem.depth)), term.args[0]) for term in problem.pool.by_op[Op.LOG]]
+    written = [
+        (logarithms_by_factor(normal(simplified(context, term, problem.depth))).get((), {}), term.args[0])
+        for term in problem.pool.by_op[Op.LOG]
+    ]
     for factor, group in (item for polynomial in polynomials for item in logarithms_by_factor(polynomial).items()):
         parts = [(part, argument) for part, argument in written if part and part.keys() <= group.keys()]
         if 1 < len(group) <= _SHORT and not any(part.keys() == group.keys() for part, _ in parts):
             merged = p.scale(group, 1 / p.content(group))
-            parts += ((part, canonical(b.make(Op.EXP, term_of(part)))[0]) for part in (merged, p.scale(merged, -1)))
+            top = {monomial: value for monomial, value in merged.items() if value > 0}
+            x, y = (canonical(b.make(Op.EXP, term_of(part)))[0] for part in (top, p.subtract(top, merged)))
+            found.merged.append((x, y))
         parts += (({monomial: UNIT}, monomial[0][0].args[0]) for monomial in group)
         for part, argument in parts:
             first = next(iter(part))
@@ -89,9 +98,11 @@ def _degree(*polynomials: Polynomial) -> p.Exponent:
     return max((count for polynomial in polynomials for monomial in polynomial for _, count in monomial), default=0)
 
 
-def _order(context: Context, name: str, x: Term, y: Term) -> Theorem | None:
+def _order(context: Context, name: str, x: Term, y: Term, effort: int = GLANCE) -> Theorem | None:
     """The function at x is at most that at y, if x ≤ y is plain."""
     gap = normal(b.subtract(y, x))
+    if effort and any(atom.op in (Op.ABS, Op.NORM_INFINITY) for atom in atoms_of(gap)):
+        return use(context, f"{name} increases", effort=effort, x=x, y=y)
     plain = len(gap) == 1 or (len(gap) <= _SHORT and not mentions_a_recursion(context, term_of(gap)))
     signs = sign(context, term_of(gap), s.POSITIVE).signs if plain else s.ANY
     if not s.within(signs, s.NONNEGATIVE):
@@ -99,12 +110,23 @@ def _order(context: Context, name: str, x: Term, y: Term) -> Theorem | None:
     return use(context, f"{name} increases" + " strictly" * (signs == s.POSITIVE), x=x, y=y)
 
 
+def _weighed(context: Context, bound: Theorem, factor: Monomial) -> Theorem | None:
+    """The bound times the factor that it has in a sum, since nothing else there would call for that multiple."""
+    weight = p.monomial_term(factor)
+    if not has_sign(context, weight, s.NONNEGATIVE):
+        return None
+    return conclude(
+        context, signed(b.multiply(weight, oriented(bound.conclusion)[0]), s.NONNEGATIVE), [(weight, fact_row(bound))]
+    )
+
+
 def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
     context, found = problem.context, _exponents(problem.context, polynomials)
     around = _exponents(problem.outer.context, problem.outer.goals) if problem.outer else _Arguments()
     outer = around.small
     for x, y in product(found.small, around.large):
-        yield _order(context, "exponential", x, y) if problem.is_new("exp order", x, y) else None
+        if problem.is_new("exp order", x, y, problem.premise_effort):
+            yield _order(context, "exponential", x, y, problem.premise_effort)
 
     def in_sight(term: Term) -> bool:
         """Whether a polynomial in the term could meet anything else in the step."""
@@ -115,9 +137,14 @@ def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[The
         if x is not y and (x.free or y.free):
             convexity = y is not b.ZERO and (x in outer or (x is not b.ZERO and len(found.large) > 1))
             if (convexity or in_sight(b.subtract(y, x))) and problem.is_new("exp tangent", x, y):
-                yield use(context, "exponential above its tangent", x=x, y=y)
-            if problem.is_new("exp order", x, y):
-                yield _order(context, "exponential", x, y)
+                tangent = use(context, "exponential above its tangent", x=x, y=y)
+                yield (
+                    _weighed(context, tangent, found.large[y])
+                    if tangent and x in outer and y in found.large
+                    else tangent
+                )
+            if problem.is_new("exp order", x, y, problem.premise_effort):
+                yield _order(context, "exponential", x, y, problem.premise_effort)
     curved = problem.round > 1 or _degree(*problem.goals) > 1
     for x in found.large:
         if x.free and curved and in_sight(x) and problem.is_new("exp from below", x):
@@ -148,6 +175,10 @@ def _chords(problem: Problem, exponent: Term) -> Iterator[Theorem | None]:
 def _log_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
     context, found = problem.context, _logged(problem, polynomials)
     pairs = [*product([*found.large, b.ONE], [*found.small, b.ONE])]
+    pairs += [pair for x, y in found.merged for pair in ((x, y), (y, x))]
+    # x log x and exp(u) are conjugate: the tangent at x, taken at exp(u), is the Fenchel–Young inequality.
+    exponents = _exponents(context, problem.goals).large if problem.round > 1 and found.large else {}
+    pairs += [(x, b.make(Op.EXP, u)) for x, u in product(found.large, exponents)]
     if problem.outer:
         outer = _logged(problem.outer, problem.outer.goals)
         pairs += [*product(outer.large, found.small), *product(found.large, outer.small)]
@@ -159,7 +190,8 @@ def _log_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[The
             yield use(context, "logarithm below its tangent", x=x, y=y)
             yield _order(context, "logarithm", y, x)
     curved = problem.round > 1 or _degree(*problem.goals) > 1
-    for x in (canonical(b.subtract(y, b.ONE))[0] for y in found.large if y.free and curved):
+    ratios = (b.divide(*pair) for pair in found.merged)
+    for x in (canonical(b.subtract(y, b.ONE))[0] for y in (*found.large, *ratios) if y.free and curved):
         if problem.is_new("log from below", x):
             yield use(context, "logarithm past one", x=x) or use(context, "logarithm above a parabola", x=x)
     for y in (y for y in found.small if y.free and curved):
@@ -204,7 +236,10 @@ def _power_bounds(problem: Problem) -> Iterator[Theorem | None]:
     for a, n in powers:
         if problem.is_new("power", a, n):
             if atoms_of(normal(b.multiply(n, b.subtract(a, b.ONE)))).keys() <= problem.atoms.keys():
-                yield use(context, "Bernoulli's inequality", x=b.subtract(a, b.ONE), n=n)
+                x = b.subtract(a, b.ONE)
+                yield use(context, "Bernoulli's inequality", x=x, n=n) or use(
+                    context, "Bernoulli's inequality for real exponents", a=a, r=n
+                )
             if Op.EXP in context.vocabulary:
                 yield use(context, "a power below an exponential", a=a, n=n)
             if not has_sign(context, a, s.POSITIVE):
@@ -236,8 +271,8 @@ def _ends(context: Context) -> list[tuple[Term, Term]]:
 def _hoeffding(problem: Problem) -> Iterator[Theorem | None]:
     context = problem.context
     sums = [*problem.pool.by_op[Op.SUM], *(atom for atom in problem.atoms if atom.op is Op.SUM)]
-    for summed, body in sums_in(context, sums if Op.SIMPLEX in context.vocabulary else []):
-        for weights, value in as_a_mean(summed, body):
+    for summed, body in sums_in(context, [total for total in sums if {Op.EXP, Op.ENTRY} <= operators(total)]):
+        for weights, value in weighted(summed, body):
             if len(normal(value)) == 1 and (exponent := _varying_exponent(summed, *normal(value))):
                 size, common, rest = p.factor_out(exponent)
                 fixed = tuple(factor for factor in common if summed.index not in factor[0].free)
@@ -301,6 +336,9 @@ def bounds(problem: Problem) -> Iterator[Theorem | None]:
     if not any(atom.op in (Op.EXP, Op.LOG) for atom in atoms):
         return
     yield from _hoeffding(problem)
+    for total in atoms:
+        if total.op is Op.SUM and total.args[1:3] == (b.divide(b.ONE, total.args[0]), b.ONE):
+            yield from (use(problem.context, "harmonic sum", part=part, n=total.args[3]) for part in (0, 1))
     # What is added here would only lead to more of its kind.
     own = problem.notes.setdefault("exponentials", set())
     rows, before = [row for row in problem.rows if row not in own], len(problem.rows)

@@ -46,7 +46,10 @@ def exponentiate(context: Context, goal: Term, effort: int) -> Theorem | None:
     if context.vocabulary.isdisjoint((Op.EXP, Op.LOG)) or not gap.sort.scalar:
         return None
     for depth, polynomial in forms(context, goal, ALIGNED, UNROLLED):
-        if any(atom.op is Op.EXP for atom in atoms_of(polynomial)):
+        if any(
+            atom.op is Op.EXP or (atom.op is Op.SUM and Op.EXP not in context.vocabulary)
+            for atom in atoms_of(polynomial)
+        ):
             continue
         groups = logarithms_by_factor(polynomial)
         for factor in list(groups)[:2] or [()] * (Op.EXP in context.vocabulary):

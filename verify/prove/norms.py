@@ -84,6 +84,14 @@ def absolute_values(problem: Problem) -> Iterator[Theorem | None]:
             yield from (use(problem.context, "absolute value", part=part, x=atom.args[0]) for part in (0, 1))
 
 
+def reciprocals(problem: Problem) -> Iterator[Theorem]:
+    """(1 − q) · 1/(1 − q) = 1, which the normal form leaves uncancelled."""
+    factors = (factor for goal in problem.goals for monomial in goal for factor in monomial)
+    for atom, exponent in factors:
+        if exponent == -1 and atom.op is Op.ADD and len(atom.args) == 2 and problem.is_new("reciprocal", atom):
+            yield k.arithmetic(b.equal(b.divide(atom, atom), b.ONE))
+
+
 def constants(problem: Problem) -> Iterator[Theorem | None]:
     """Rational bounds, good to nine places, on each product of constants such as √2 or log 2."""
     for polynomial in [*problem.goals, *(row.polynomial for row in problem.rows)]:

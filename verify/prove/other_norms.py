@@ -7,13 +7,13 @@ from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel.normal import normal
-from verify.prove.context import DIRECT, GLANCE, Context
+from verify.prove.context import DIRECT, GLANCE, Context, operators
 from verify.prove.coordinates import dimension, is_distribution, written_out
 from verify.prove.derived import suffices, use, via
 from verify.prove.problem import Problem
 from verify.prove.rows import atoms_of, oriented, signed, term_of
 from verify.prove.simplify import ALIGNED, simplified
-from verify.prove.tactics import from_parts
+from verify.prove.tactics import from_both_sides, from_parts
 from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import fresh, replace
@@ -55,9 +55,10 @@ def comparisons(problem: Problem) -> Iterator[Theorem | None]:
     ]
     # A distribution's 1-norm is simplified away, yet it is what keeps the other norms from being small.
     larger = atoms_of({monomial: value for monomial, value in (problem.goals or [{}])[0].items() if value > 0})
-    for atom in larger if problem.round > 1 and Op.SIMPLEX in problem.context.vocabulary else ():
+    for atom in larger if Op.SIMPLEX in problem.context.vocabulary else ():
         norm = Op.NORM if atom.op is Op.INNER and atom.args[0] is atom.args[1] else atom.op
-        if norm in (Op.NORM, Op.NORM_INFINITY) and is_distribution(problem.context, atom.args[0]):
+        sized = norm in (Op.NORM, Op.NORM_INFINITY) and dimension(atom.args[0]) in problem.atoms
+        if sized and is_distribution(problem.context, atom.args[0]):
             yield use(problem.context, _COMPARISONS[frozenset({norm, Op.NORM_ONE})], part=1, x=atom.args[0])
     for pair in combinations(measured, 2):
         for x in measured[pair[0]]:
@@ -89,8 +90,10 @@ def largest_coordinate(problem: Problem) -> Iterator[Theorem | None]:
 
 def at_the_largest_coordinate(context: Context, goal: Term, effort: int) -> Theorem | None:
     """To bound ‖x‖∞ from above, bound |xᵢ| at a coordinate where the two are equal."""
-    if Op.NORM_INFINITY not in context.vocabulary or goal.op is Op.EQUAL:
+    if Op.NORM_INFINITY not in context.vocabulary:
         return None
+    if goal.op is Op.EQUAL:
+        return from_both_sides(context, goal, effort + 1) if Op.NORM_INFINITY in operators(goal) else None
     gap = normal(simplified(context, oriented(goal)[0], ALIGNED))
     smaller = atoms_of({monomial: value for monomial, value in gap.items() if value < 0})
     norm = next((atom for atom in smaller if atom.op is Op.NORM_INFINITY), None)

@@ -117,13 +117,17 @@ def _is_a_weight(summed: Summed, atom: Term) -> bool:
     return atom.op is Op.ENTRY and atom.args[1] is summed.index and is_distribution(summed.outside, atom.args[0])
 
 
-def as_a_mean(summed: Summed, body: Term) -> Iterator[tuple[Term, Term]]:
-    """The ways to write the summand as pᵢxᵢ for a distribution p: p and xᵢ."""
+def weighted(summed: Summed, body: Term) -> Iterator[tuple[Term, Term]]:
+    """The ways to write the summand as wᵢxᵢ, where the sum is over all the coordinates of w: w and xᵢ."""
     polynomial = normal(body)
     for atom in atoms_of(polynomial):
-        if all((atom, 1) in monomial for monomial in polynomial) and _is_a_weight(summed, atom):
-            if summed.limits == (b.ONE, dimension(atom.args[0])):
+        if atom.op is Op.ENTRY and atom.args[1] is summed.index and all((atom, 1) in part for part in polynomial):
+            if summed.limits == (b.ONE, dimension(atom.args[0])) and summed.index not in atom.args[0].free:
                 yield atom.args[0], term_of({p.times(part, ((atom, -1),)): size for part, size in polynomial.items()})
+
+
+def as_a_mean(summed: Summed, body: Term) -> Iterator[tuple[Term, Term]]:
+    return (pair for pair in weighted(summed, body) if is_distribution(summed.outside, pair[0]))
 
 
 def tabulated(summed: Summed, body: Term) -> Term:
@@ -133,7 +137,7 @@ def tabulated(summed: Summed, body: Term) -> Term:
 def positive_mean(context: Context, total: Term) -> Theorem | None:
     """Σpᵢxᵢ > 0 for a distribution p, if each xᵢ is positive."""
     for summed, body in sums_in(context, [total]):
-        for weights, value in as_a_mean(summed, body):
+        for weights, value in weighted(summed, body) if Op.EXP in operators(body) else as_a_mean(summed, body):
             if fact := use(context, "a mean of positive numbers is positive", p=weights, x=tabulated(summed, value)):
                 if canonical(fact.conclusion.args[0])[0] is canonical(total)[0]:
                     return k.restate(signed(total, s.POSITIVE), fact)
