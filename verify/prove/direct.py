@@ -68,6 +68,7 @@ SOURCES: list[Source] = [
     squares.completed_squares,
 ]
 _MOST_RANGES = 3
+_LONG, _SHALLOW = 4, 4
 
 
 class _Level:
@@ -283,6 +284,24 @@ def directly(context: Context, goal: Term) -> Theorem | None:
                 if theorem := _finish(context, goal, attempt.depth, parts):
                     return theorem
     return None
+
+
+def from_recent_lines(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """Late in a long proof, a step seldom needs more than the lines just before it, and gathering the rest is dear."""
+    gap, signs = oriented(goal)
+    general = [clause for clause in context.all_clauses() if clause.shape.is_relation]
+    stated = sum(not clause.from_library for clause in general)
+    if signs == s.NULL or len(context.search.in_progress) > _SHALLOW or stated < _LONG or len(general) < 2 * _LONG:
+        return None
+
+    def narrowly() -> Theorem | None:
+        attempt = _Attempt(context, gap, signs, ALIGNED)
+        attempt.problem.narrow = True
+        attempt.widen()
+        rows = [*attempt.problem.rows, *squares.written_squares(attempt.problem)]
+        return _finish(context, goal, ALIGNED, attempt.combine(attempt.target, rows))
+
+    return context.once(("recent", goal), narrowly)
 
 
 def _has_recursions(context: Context) -> bool:

@@ -13,7 +13,7 @@ from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.defined import beats, exists_extremum, reach
-from verify.kernel.normal import normal
+from verify.kernel.normal import canonical, normal
 from verify.prove.context import DIRECT, TACTICAL, Context, operators
 from verify.prove.derived import use
 from verify.prove.matching import Pool
@@ -115,7 +115,7 @@ def _least_bounds(context: Context, polynomial: p.Polynomial) -> Iterator[tuple[
                 weight = p.monomial_term(p.times(monomial, ((atom, -1),)), value)
                 if has_sign(context, weight, s.NEGATIVE if atom.op in UPWARDS else s.POSITIVE):
                     rest = term_of(p.subtract({monomial: value}, polynomial))
-                    yield atom, weight, b.divide(rest, weight)
+                    yield atom, weight, canonical(b.divide(rest, weight))[0]
 
 
 def bound_a_maximum(context: Context, goal: Term, effort: int) -> Theorem | None:

@@ -13,14 +13,14 @@ from verify.prove.citations import by_citation
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
 from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
-from verify.prove.direct import by_simplifying, directly
+from verify.prove.direct import by_simplifying, directly, from_recent_lines
 from verify.prove.epsilons import for_every_epsilon
 from verify.prove.existence import by_a_closed_form, by_compactness, by_example
 from verify.prove.extrema import bound_a_maximum, bound_a_supremum, open_extrema, open_new_extrema
 from verify.prove.game_cases import split_on_one_game, split_on_supports
 from verify.prove.game_play import by_optimal_strategies, play_out
 from verify.prove.induction import by_induction, for_every_iterate, mentions_a_recursion
-from verify.prove.instances import backwards
+from verify.prove.instances import backwards, by_definition
 from verify.prove.jensen import by_averaging
 from verify.prove.operands import against_each_operand
 from verify.prove.rows import is_arithmetic
@@ -148,6 +148,7 @@ RELATION: list[tuple[int, Method]] = [
     (DIRECT, for_every_epsilon),
     (DIRECT, against_each_operand),
     (DIRECT, split_on_one_game),
+    (DIRECT, from_recent_lines),
     (DIRECT, play_out),
     (DIRECT, bound_a_maximum),
     (DIRECT, open_new_extrema),
@@ -180,6 +181,7 @@ PREDICATE: list[tuple[int, Method]] = [
     (GLANCE, tactics.by_rewriting),
     (GLANCE, by_averaging),
     (GLANCE, _along_a_recursion),
+    (GLANCE, by_definition),
     (TACTICAL, tactics.split_cases),
 ]
 BY_FORM: dict[Op, list[tuple[int, Method]]] = {
@@ -195,6 +197,9 @@ ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.spl
 
 def find(context: Context, goal: Term, effort: int) -> Theorem | None:
     methods = ABSURDITY if goal is b.FALSE else BY_FORM.get(goal.op) or (RELATION if is_arithmetic(goal) else PREDICATE)
+    if methods is PREDICATE and not effort and (owner := context.owner(goal)) is not context:
+        owner.mention(goal)
+        return owner.prove(goal, GLANCE)
     for start, method in methods:
         if start <= effort:
             try:

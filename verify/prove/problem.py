@@ -21,6 +21,7 @@ from verify.terms.binding import substitute
 
 _MOST_ROWS = 140
 _MOST_INSTANCES = 20
+_LATEST = 4
 
 Source = Callable[["Problem"], Iterable[Theorem | Row | None]]
 
@@ -38,6 +39,8 @@ class Problem:
         self.round = 0
         # For the problem at one index of a sum, the problem that has the sum.
         self.outer: Problem | None = None
+        # Whether to draw only on the latest lines, and leave the library and the sources alone.
+        self.narrow = False
         # What each source has already offered.
         self.notes: dict[str, set[Any]] = {}
         self._taken: set[Theorem | Row] = set()
@@ -115,9 +118,12 @@ class Problem:
         # A recursion between vectors is unrolled where it can be, which is anywhere but inside a sum.
         unrolled = () if self.outer and self.round > 1 else unfoldings(context).vector_recursions
         clauses = [clause for clause in context.all_clauses() if clause.shape.is_relation and clause.shape not in unrolled]
+        narrow = (self.outer or self).narrow
+        if narrow:
+            clauses = [clause for clause in clauses if not clause.from_library][:_LATEST]
         for theorem in instances(context, clauses, self.pool, _MOST_INSTANCES, self.premise_effort):
             self.take(theorem)
-        for source in self.sources:
+        for source in () if narrow else self.sources:
             with suppress(k.Rejected, k.TooLarge, SortError):
                 for fact in source(self):
                     self.take(fact)
