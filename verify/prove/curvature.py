@@ -9,10 +9,10 @@ from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel.normal import canonical, normal
-from verify.kernel.polynomial import UNIT
+from verify.kernel.polynomial import UNIT, Polynomial
 from verify.prove.context import DIRECT, GLANCE, Context, renamed
 from verify.prove.derived import use
-from verify.prove.formulas import Formula
+from verify.prove.formulas import Formula, Values
 from verify.prove.gradients import by_differentiating
 from verify.prove.instances import instance
 from verify.prove.matching import match
@@ -35,8 +35,8 @@ def stated(context: Context, op: Op, function: Term) -> list[Theorem]:
         for clause in reversed(context.clauses):
             shape = clause.shape
             for binding in match(shape.conclusion.args[0], function, {}) if shape.conclusion.op is op else ():
-                if binding.keys() >= set(shape.variables) and (fact := instance(context, clause, binding)):
-                    yield fact
+                if binding.keys() >= set(shape.variables) and (found := instance(context, clause, binding)):
+                    yield found
 
     return context.remember(("stated", op, function), lambda: list(search())) if op in context.vocabulary else []
 
@@ -78,7 +78,9 @@ def _curvature(context: Context, function: Term, domain: Term) -> Theorem | None
             if theorem := _weakened(context, fact, domain, fact.conclusion.args[2]):
                 return theorem
     formula = Formula.of(context, function, domain)
-    return formula and (_from_parts(context, formula, domain) or _from_scratch(context, formula, domain, b.ZERO))
+    if formula is None:
+        return None
+    return _from_parts(context, formula, domain) or _from_scratch(context, formula, domain, b.ZERO)
 
 
 def _weakened(context: Context, fact: Theorem, domain: Term, modulus: Term, effort: int = GLANCE) -> Theorem | None:
@@ -92,6 +94,8 @@ def _from_parts(context: Context, formula: Formula, domain: Term) -> Theorem | N
     coefficients, rest = formula.quadratic()
     if not rest:
         return use(context, "curvature of a quadratic", h=formula.function, K=domain, **coefficients)
+    if larger := _as_a_maximum(context, formula, domain, rest):
+        return larger
     monomial = next(iter(rest))
     # The terms of a quadratic form are convex only together.
     is_form = {part: all(atom.op is Op.INNER for atom, _ in formula.moving(part)) for part in rest}
@@ -110,11 +114,25 @@ def _from_parts(context: Context, formula: Formula, domain: Term) -> Theorem | N
     return inner and cite(context, "curvature of a multiple", inner, h=formula.function, a=weight)
 
 
+def _as_a_maximum(context: Context, formula: Formula, domain: Term, rest: Polynomial) -> Theorem | None:
+    """r + |u| is the larger of r + u and r − u, which is how the normal form writes a maximum."""
+    for monomial in rest:
+        [(atom, power), *others] = formula.moving(monomial)
+        if atom.op is Op.ABS and power == 1 and not others and rest[monomial] > 0:
+            swing = p.multiply(formula.fixed(monomial), normal(atom.args[0]))
+            middle = p.subtract(formula.body, {monomial: rest[monomial]})
+            f, g = (formula.part(p.add([middle, p.scale(swing, sign)])) for sign in (1, -1))
+            return cite(
+                context, "the larger of two convex functions", effort=DIRECT, h=formula.function, K=domain, f=f, g=g
+            )
+    return None
+
+
 def _from_scratch(context: Context, formula: Formula, domain: Term, modulus: Term) -> Theorem | None:
     """By its terms of second degree, by tangents or by chords: whichever applies and leaves the least to prove."""
     point, body = formula.point, term_of(formula.body)
     kinds = {node.op for node in subterms(body) if point in node.free}
-    values = {"f": formula.function, "K": domain, "mu": modulus}
+    values: Values = {"f": formula.function, "K": domain, "mu": modulus}
     if all(
         atom.op is Op.INNER and power == 1 for part in formula.quadratic()[1] for atom, power in formula.moving(part)
     ):

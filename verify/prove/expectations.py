@@ -13,6 +13,7 @@ from verify.kernel.polynomial import UNIT, Polynomial
 from verify.prove.clauses import Clause
 from verify.prove.context import DIRECT, GLANCE, Context, operators, renamed
 from verify.prove.curvature import cite, curvature
+from verify.prove.formulas import Values
 from verify.prove.instances import instance, instances
 from verify.prove.matching import Pool, bindings, fill, is_unknown, match
 from verify.prove.problem import Problem
@@ -39,7 +40,7 @@ def _as_function_of(given: Term, outcome: Term, term: Term) -> Term | None:
     return None if outcome in term.free else b.make(Op.LAMBDA, name, term)
 
 
-def _split(body: Polynomial, quantity: Term, given: Term, outcome: Term) -> tuple[str, dict[str, Term]] | None:
+def _split(body: Polynomial, quantity: Term, given: Term, outcome: Term) -> tuple[str, Values] | None:
     """The rule that takes the next piece out of 𝔼[quantity | given]."""
     sort = quantity.sort.parts[1]
     if known := _as_function_of(given, outcome, p.to_term(body, sort)):
@@ -54,7 +55,7 @@ def _split(body: Polynomial, quantity: Term, given: Term, outcome: Term) -> tupl
             given, outcome, term_of({tuple(pair for pair in monomial if pair not in varying): value})
         )
         rest = abstraction(outcome, p.to_term(p.subtract(body, {monomial: value}), sort))
-        return weight and ("conditional expectation is linear", {"h": weight, "Y": core, "Z": rest})
+        return ("conditional expectation is linear", {"h": weight, "Y": core, "Z": rest}) if weight else None
     atom, exponent = varying[0]
     for vector in arrays.sides(atom)[::2] if len(varying) == exponent == 1 and atom.op is Op.INNER else ():
         if (other := partner(atom, vector)) and (known := _as_function_of(given, outcome, other)):
@@ -130,9 +131,9 @@ def _towers(problem: Problem, anywhere: Summed, means: list[Term]) -> Iterator[T
         for mean in means:
             if Op.CONDITIONAL not in operators(mean) and _is_new(problem, mean, given):
                 yield cite(context, "tower rule", X=given, W=abstraction(outcome, body_at(mean, outcome)))
-        for term in (term for row in problem.rows for term in atoms_of(row.polynomial) if term.op is Op.EXPECTATION):
-            if (inner := term.args[1]).op is Op.CONDITIONAL and _is_new(problem, inner.args[:2]):
-                yield cite(context, "tower rule", X=inner.args[1], W=inner.args[0])
+    for mean in (*means, *atoms_of(*(row.polynomial for row in problem.rows))):
+        if mean.op is Op.EXPECTATION and (inner := mean.args[1]).op is Op.CONDITIONAL and _is_new(problem, mean):
+            yield cite(context, "tower rule", X=inner.args[1], W=inner.args[0])
 
 
 def _monotone(problem: Problem, anywhere: Summed, conditionals: list[Term]) -> Iterator[Theorem | None]:
@@ -154,7 +155,7 @@ def _monotone(problem: Problem, anywhere: Summed, conditionals: list[Term]) -> I
     for gap in (gap for gap in (*bodies, goal, *gaps) if gap.sort.scalar):
         effort = DIRECT if gap is goal and problem.round > 1 else GLANCE
         if _is_new(problem, gap, effort) and inside.prove(b.at_least(gap, b.ZERO), effort):
-            values = {"W": abstraction(outcome, gap), "X": given, "omega": at}
+            values: Values = {"W": abstraction(outcome, gap), "X": given, "omega": at}
             yield cite(context, "conditional expectation is monotone", effort=effort, **values)
 
 
@@ -167,6 +168,6 @@ def expectation_facts(problem: Problem) -> Iterator[Theorem | None]:
     if means := list(dict.fromkeys(means))[:_MOST_AVERAGES]:
         yield from _towers(problem, anywhere, means)
     yield from _spreads(problem, anywhere, means)
-    conditionals = [term for term in Pool([term_of(problem.goals[0])]).by_op[Op.CONDITIONAL]]
+    conditionals = Pool([term_of(problem.goals[0])]).by_op[Op.CONDITIONAL]
     if conditionals and sort_of(problem.goals[0]).scalar:
         yield from _monotone(problem, anywhere, conditionals)

@@ -1,6 +1,7 @@
 """Functions as formulas: a function's value at an arbitrary point. Entry: `Formula`."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from verify.kernel import polynomial as p
 from verify.kernel.defined import conditions
@@ -14,6 +15,9 @@ from verify.prove.unfolding import head, unfoldings
 from verify.terms import Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import abstraction, fresh
+
+# Terms for the variables of a library fact, by name.
+Values = dict[str, Any]
 
 
 def is_function_of_a_point(term: Term) -> bool:
@@ -63,7 +67,7 @@ class Formula:
         """All of one term of the body that does not depend on the point."""
         return {tuple(factor for factor in monomial if self.point not in factor[0].free): self.body[monomial]}
 
-    def quadratic(self) -> tuple[dict[str, Term], Polynomial]:
+    def quadratic(self) -> tuple[Values, Polynomial]:
         """a, v and c such that the body is a‖y‖² + ⟨v, y⟩ + c + rest, and that rest."""
         parts: dict[str, Polynomial] = {"a": {}, "v": {}, "c": {}}
         rest: Polynomial = {}

@@ -10,14 +10,14 @@ from verify.kernel.normal import normal
 from verify.kernel.polynomial import UNIT, Exponent, Polynomial
 from verify.prove.context import GLANCE, Context
 from verify.prove.derived import use
-from verify.prove.formulas import Formula, everywhere_defined, is_function_of_a_point, whole_space
+from verify.prove.formulas import Formula, Values, everywhere_defined, is_function_of_a_point, whole_space
 from verify.prove.rows import term_of
 from verify.terms import Op, Term
 from verify.terms import build as b
 from verify.terms.binding import abstraction, body_at, fresh
 
 # The name of a rule in the library, and values for its variables.
-Rule = tuple[str, dict[str, Term]]
+Rule = tuple[str, Values]
 
 
 def differentiate(context: Context, gradient: Term) -> Theorem | None:

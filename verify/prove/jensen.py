@@ -14,15 +14,15 @@ from verify.kernel.scalars import power
 from verify.prove.context import DIRECT, GLANCE, Context, renamed
 from verify.prove.curvature import cite, convexity, stated
 from verify.prove.derived import rewritten
-from verify.prove.formulas import everywhere_defined
+from verify.prove.formulas import Values, everywhere_defined
 from verify.prove.matching import Pool
 from verify.prove.problem import Problem
-from verify.prove.rows import atoms_of, term_of
+from verify.prove.rows import atoms_of, sort_of, term_of
 from verify.prove.simplify import UNFOLDED, simplified, simplify
 from verify.prove.summing import Summed, ranges_in
-from verify.terms import Op, Term
+from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
-from verify.terms.binding import abstraction
+from verify.terms.binding import abstraction, fresh
 
 
 def _coefficient(polynomial: Polynomial, atom: Term) -> Polynomial:
@@ -32,8 +32,9 @@ def _coefficient(polynomial: Polynomial, atom: Term) -> Polynomial:
 def _ratio(multiple: Polynomial, base: Polynomial) -> Term | None:
     """The scalar by which the base must be multiplied."""
     atoms = [atom for atom in atoms_of(base) if not atom.sort.scalar] or list(atoms_of(base))
-    quotients = [(_coefficient(multiple, atom), _coefficient(base, atom)) for atom in atoms] or [(multiple, base)]
-    for top, bottom in sorted(quotients, key=lambda pair: len(pair[1])):
+    quotients = [(_coefficient(multiple, atom), _coefficient(base, atom)) for atom in atoms]
+    quotients.sort(key=lambda pair: len(pair[1]))
+    for top, bottom in [*quotients, (multiple, base)] if sort_of(base).scalar else quotients:
         ratio = p.multiply(top, power(bottom, -1)) if top and bottom else {}
         if ratio and p.vanishes(p.subtract(multiple, p.multiply(ratio, base))):
             return term_of(ratio)
@@ -41,10 +42,13 @@ def _ratio(multiple: Polynomial, base: Polynomial) -> Term | None:
 
 
 def _is_a_weight(context: Context, weight: Term) -> bool:
-    return context.prove(b.between(b.ZERO, weight, b.ONE), GLANCE) is not None
+    claim = b.between(b.ZERO, weight, b.ONE)
+    if not context.prove(claim.args[0], GLANCE) or context.prove(b.at_least(weight, b.ONE), GLANCE):
+        return False
+    return (context.prove(claim, GLANCE) or context.prove(claim, DIRECT)) is not None
 
 
-def _chords(context: Context, point: Term, others: list[Term]) -> Iterator[dict[str, Term]]:
+def _chords(context: Context, point: Term, others: list[Term]) -> Iterator[Values]:
     """λ, x and y for which the point is λx + (1 − λ)y. With three or more ends, y is itself an average."""
     forms = {other: normal(simplified(context, other, UNFOLDED)) for other in (point, *others)}
     whole, found = forms[point], False
@@ -54,6 +58,10 @@ def _chords(context: Context, point: Term, others: list[Term]) -> Iterator[dict[
             found = True
             yield {"lambda": weight, "x": x, "y": y}
     ends = [other for other in others if term_of(forms[other]) in atoms_of(whole)]
+    if not found and len(ends) == 2:
+        shares = [term_of(_coefficient(whole, term_of(forms[end]))) for end in ends]
+        if context.prove(b.equal(b.add(*shares), b.ONE), GLANCE) and _is_a_weight(context, shares[0]):
+            yield {"lambda": shares[0], "x": ends[0], "y": ends[1]}
     if not found and len(ends) > 2:
         share = _coefficient(whole, term_of(forms[ends[0]]))
         remaining = p.subtract(p.constant(1), share)
@@ -65,7 +73,7 @@ def _chords(context: Context, point: Term, others: list[Term]) -> Iterator[dict[
 
 def _averages(
     context: Context, point: Term, function: Term | None, goals: list[Polynomial], domain: Term
-) -> Iterator[dict[str, Term]]:
+) -> Iterator[Values]:
     """Weights w and points x over a range m to n whose sum is the point; or a random X whose expectation it is."""
     whole = normal(simplified(context, point, UNFOLDED))
     for limits in ranges_in(whole)[:1]:
@@ -95,7 +103,7 @@ def jensen(problem: Problem, function: Term, points: list[Term]) -> Iterator[The
     convex, strong = convexity(context, function), stated(context, Op.STRONGLY_CONVEX, function)
     applied = function.args[1].args[0].args[0] if _is_a_negative(function) else canonical(function)[0]
 
-    def once(name: str, fact: Theorem, values: dict[str, Term], effort: int) -> Theorem | None:
+    def once(name: str, fact: Theorem, values: Values, effort: int) -> Theorem | None:
         return context.once((name, fact, *values.values()), lambda: cite(context, name, fact, effort=effort, **values))
 
     for point in points if convex or strong else ():
@@ -108,6 +116,22 @@ def jensen(problem: Problem, function: Term, points: list[Term]) -> Iterator[The
             for values in _averages(context, point, applied, problem.goals, fact.conclusion.args[1])
         )
         yield next(filter(None, means), None)
+        yield from (_against_a_distribution(context, fact, point) for fact in convex)
+
+
+def _against_a_distribution(context: Context, convex: Theorem, point: Term) -> Theorem | None:
+    """⟨p, c⟩ is an average of the coordinates of c."""
+    if point.op is not Op.INNER or Op.SIMPLEX not in context.vocabulary:
+        return None
+    for weights, values in (point.args, point.args[::-1]):
+        size, index = weights.sort.dimensions[0], fresh(b.variable("i", INTEGER), context.variables)
+        if context.prove(b.member(weights, b.make(Op.SIMPLEX, size)), GLANCE):
+            entries = [b.entry(vector, index) for vector in (weights, values)]
+            w, x = (abstraction(index, everywhere_defined(entry, index, b.ONE, size)) for entry in entries)
+            mean = cite(context, "Jensen's inequality", convex, effort=DIRECT, w=w, x=x, m=b.ONE, n=size)
+            equation = mean and context.prove(b.equal(mean.conclusion.args[0].args[-1], point), DIRECT)
+            return mean and equation and rewritten(mean, equation)
+    return None
 
 
 def _is_a_negative(function: Term) -> bool:

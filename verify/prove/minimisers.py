@@ -1,4 +1,4 @@
-"""Recognising a minimiser among the facts: 0 is a subgradient there, and all else follows from that. Entry: `minimisers`."""
+"""Recognising a minimiser among the facts: 0 is a subgradient there, and the rest follows. Entry: `minimisers`."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -240,11 +240,11 @@ def _rows_about(context: Context, atom: Term) -> list[Row]:
 
     def rows() -> list[Row]:
         clauses = [clause for clause in context.all_clauses() if clause.shape.variables and _is_short_shape(clause.shape)]
-        outermost = Pool()
+        outermost = Pool(guessing=False)
         outermost.by_op[leaf(atom).op].append(leaf(atom))
         outermost.by_op[atom.op].append(atom)
         own = (clause for clause in clauses if not clause.from_library and _shares_a_name(clause.shape, atom))
-        theorems = [*instances(context, own, Pool([leaf(atom)]), 3)]
+        theorems = [*instances(context, own, Pool([leaf(atom)], guessing=False), 3)]
         theorems += instances(context, (clause for clause in clauses if clause.from_library), outermost, 2)
         return [row for theorem in theorems for row in rows_of(context, theorem)]
 
@@ -398,6 +398,8 @@ def _quotient(multiple: Polynomial, divisor: Polynomial) -> Term | None:
     """A term whose product with `divisor` is `multiple`, and which is defined where the divisor is zero."""
     size, common, found = factors(multiple)
     own_size, own_common, own = factors(divisor)
+    if not own_size:
+        return None
     counts = [(factor, count - sum(times for other, times in own if other == factor)) for factor, count in found]
     rest = p.times(common, p.raised(own_common, -1))
     if any(count < 0 for _, count in counts) or any(all(other != factor for factor, _ in found) for other, _ in own):

@@ -1,4 +1,4 @@
-"""What a function's properties say about the points that a step mentions. Entries: `stationary_points`, `function_facts`.
+"""What a function's properties say about the points of a step. Entries: `stationary_points`, `function_facts`.
 
 A class of functions is its inequalities between pairs of points, so each pair gets those that its function has. A
 gradient, a declared subgradient and the zero slope at a minimiser are all treated alike, as subgradients.
@@ -6,17 +6,19 @@ gradient, a declared subgradient and the zero slope at a minimiser are all treat
 
 from collections.abc import Iterator
 from itertools import combinations, permutations
+from typing import Any
 
 from verify.kernel import Theorem
 from verify.kernel.normal import canonical, normal
 from verify.prove.context import GLANCE, Context
 from verify.prove.curvature import PROPERTIES, cite, convexity, curvature, stated
-from verify.prove.formulas import is_function_of_a_point, whole_space
+from verify.prove.formulas import Values, is_function_of_a_point, whole_space
 from verify.prove.instances import instances
 from verify.prove.jensen import jensen
 from verify.prove.matching import Pool
 from verify.prove.minimisers import minimisers
 from verify.prove.problem import Problem
+from verify.prove.rows import atoms_of
 from verify.prove.simplify import simplified
 from verify.terms import Op, Term
 from verify.terms import build as b
@@ -51,7 +53,7 @@ def stationary_points(problem: Problem) -> Iterator[Theorem | None]:
             yield _cited(problem.context, "the gradient is the only subgradient", fact, f=function, x=point, s=slope)
 
 
-def _cited(context: Context, name: str, *given: Theorem, part: int = 0, **values: Term) -> Theorem | None:
+def _cited(context: Context, name: str, *given: Theorem, part: int = 0, **values: Any) -> Theorem | None:
     def fact() -> Theorem | None:
         context.search.spend(5)
         return cite(context, name, *given, part=part, **values)
@@ -76,12 +78,12 @@ class _Sightings:
         return self.points.setdefault(simplified(self.context, point, self.problem.depth), point)
 
     def is_mentioned(self) -> bool:
-        """Whether the step itself speaks of the function or a slope of it. An objective is known by its minimiser."""
+        """Whether the step speaks of the function or a slope of it. Points suffice where it bounds their distance."""
         marks = [
             self.function,
             *(fact.conclusion.args[0] for fact in self.subgradients if normal(fact.conclusion.args[0])),
         ]
-        if self.function.op is Op.LAMBDA:
+        if self.function.op is Op.LAMBDA or stated(self.context, Op.LIPSCHITZ, self.function):
             marks += self.points.values()
         return any(form in self.problem.pool.seen for mark in marks for form in (mark, canonical(mark)[0]))
 
@@ -112,7 +114,7 @@ class _Sightings:
             yield from self._steepness(lipschitz, points, sloped)
 
     def _rivals(self, fact: Theorem, points: list[Term]) -> list[Term]:
-        """The points to compare with the subgradient's own. A minimiser beats any point, whether or not f is seen there."""
+        """The points to compare with the subgradient's own. A minimiser beats any point, even where f is not seen."""
         slope, (_, point, domain) = fact.conclusion.args[0], fact.conclusion.args[1].args
         if not normal(slope):
             others = [term for term in self.problem.pool.values(point.sort) if term.op in (Op.VARIABLE, Op.APPLY)]
@@ -130,9 +132,11 @@ class _Sightings:
         may_curve = not normal(slope) or stated(self.context, Op.STRONGLY_CONVEX, function)
         strong = curvature(self.context, function, domain) if rivals and may_curve else None
         for other in rivals:
-            values = {"f": function, "K": domain, "x": point, "s": slope, "y": other}
+            values: Values = {"f": function, "K": domain, "x": point, "s": slope, "y": other}
             if strong and normal(strong.conclusion.args[2]):
                 yield _cited(self.context, "strong convexity", strong, fact, **values)
+                if normal(slope) and not self.problem.atoms.keys().isdisjoint(atoms_of(normal(b.squared(slope)))):
+                    yield _cited(self.context, "gradient dominance", strong, fact, **values)
             yield _cited(self.context, "subgradient inequality", fact, **values)
 
     def _optimality(self, fact: Theorem, points: list[Term]) -> Iterator[Theorem | None]:
@@ -216,6 +220,9 @@ def function_facts(problem: Problem) -> Iterator[Theorem | None]:
     context, subgradients = problem.context, _subgradients(problem)
     if not subgradients and context.vocabulary.isdisjoint(PROPERTIES):
         return
+    for strong in (fact for fact in context.predicates if fact.conclusion.op is Op.STRONGLY_CONVEX):
+        for smooth in stated(context, Op.SMOOTH, strong.conclusion.args[0]):
+            yield _cited(context, "smoothness limits curvature", strong, smooth, L=smooth.conclusion.args[2])
     seen: dict[Term, _Sightings] = {}
 
     def sightings(function: Term) -> _Sightings:
