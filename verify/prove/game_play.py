@@ -208,20 +208,20 @@ class _Play:
         else:
             [size] = name.sort.dimensions
             points = [point for point in position.points if point.sort is name.sort]
-            points.sort(key=partial(self._promise, polynomial, term))
             numbered = map(b.number, range(1, min(count(size), _MOST_PURE) + 1))
             indices = (*position.indices, *indices_in(context), *numbered)
             uniform = [] if count(size) else [b.divide(b.make(Op.ONES, size), size)]
             candidates = [*points, *(b.make(Op.BASIS, index, size) for index in indices), *uniform]
+            candidates.sort(key=partial(self._promise, polynomial, term))
         for point in dict.fromkeys(candidates):
             if bound := _bound_at(context, term, point):
                 yield position, [*parts, _cancelling(term, weight, bound)]
 
     def _promise(self, polynomial: Polynomial, term: Term, point: Term) -> tuple[int, int]:
         """Smaller for a point that cancels more, then for one that is optimal for this player in this game."""
-        shared = len(atoms_of(normal(body_at(term, point))).keys() & atoms_of(polynomial).keys())
+        shared = len(normal(body_at(term, point)).keys() & polynomial.keys())
         if point not in self.roles:
-            return -shared, 1
+            return -shared, 4 if point.op in (Op.BASIS, Op.DIVIDE) else 1
         matrix, side = self.roles[point]
         if side is term.op and (own := game_of(term)) and canonical(own)[0] is matrix:
             return 1, 0
@@ -375,6 +375,9 @@ def play_out(context: Context, goal: Term, effort: int) -> Theorem | None:
         return None
     if goal.op is Op.EQUAL:
         return from_both_sides(context, goal, DIRECT + 1)
+    play = _Play(oriented(goal)[1], False, GLANCE)
+    if played and (known := from_known(context, signed(gap, play.signs), _start(context, gap).points, ())):
+        return play.joined(context, goal, [(b.ONE, fact_row(known))])
     for level in (GLANCE, DIRECT) if played else (GLANCE,):
         for minimax in (False, True) if played and "minimax theorem" in context.search.library.facts else (False,):
             if theorem := context.search.within(0.5, partial(_search, context, goal, minimax, level)):

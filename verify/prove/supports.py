@@ -8,7 +8,7 @@ and Snow). For symbolic entries, each submatrix is thus a guess that holds once 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 from math import comb
 
@@ -30,6 +30,7 @@ from verify.terms import build as b
 
 Table = list[list[Polynomial]]
 _MOST_SUPPORTS, _MOST_SEARCHED, _LARGEST_SYMBOLIC = 130, 3, 8
+_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,11 +127,20 @@ def _doubts(context: Context, guess: _Guess) -> list[Term] | None:
     return doubts
 
 
+def _shown(context: Context, condition: Term) -> Theorem | None:
+    """A condition that takes long to prove is more likely false, and a case split would settle it anyway."""
+
+    def search() -> Theorem | None:
+        return context.search.within(_SHARE, partial(context.prove, condition, DIRECT))
+
+    return context.prove(condition, GLANCE) or context.once(("condition of a game", condition), search)
+
+
 def _certified(context: Context, matrix: Term, guess: _Guess) -> Theorem | None:
     proofs = {}
     for term, signs in guess.conditions:
         goal = signed(term, signs)
-        if (proof := context.prove(goal, GLANCE) or context.prove(goal, DIRECT)) is None:
+        if (proof := _shown(context, goal)) is None:
             return None
         proofs[term] = proof
     positive = proofs[guess.total]
@@ -182,4 +192,4 @@ def open_conditions(context: Context, matrix: Term) -> Iterator[Term]:
     """The conditions that the likeliest guesses still need."""
     table = _table(matrix)
     for _, doubts in _plausible(context, table) if table else ():
-        yield from (doubt for doubt in doubts if not context.prove(doubt, DIRECT))
+        yield from (doubt for doubt in doubts if not _shown(context, doubt))
