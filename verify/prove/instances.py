@@ -103,8 +103,25 @@ def instances(
 
 def backwards(context: Context, goal: Term, effort: int) -> Theorem | None:
     """An atomic goal as an instance of some clause's conclusion."""
+    return _backwards(context, goal, effort, (clause for clause in context.all_clauses() if not _defines(clause)))
+
+
+def by_definition(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """A property from the axiom that spells it out. That applies to anything and is dear, so it comes last."""
+    if not effort and goal.args and goal.args[0].op in (Op.ZERO, Op.PROJECTION, Op.SOME):
+        return None
+    return _backwards(context, goal, effort, filter(_defines, context.all_clauses()))
+
+
+def _defines(clause: Clause) -> bool:
+    shape = clause.shape
+    spelt_out = any(premise.op is Op.FORALL for premise in shape.premises)
+    return clause.from_library and spelt_out and shape.conclusion.op is Op.MEMBER and not shape.conclusion.args[0].args
+
+
+def _backwards(context: Context, goal: Term, effort: int, clauses: Iterable[Clause]) -> Theorem | None:
     pool = Pool([goal])
-    for clause in context.all_clauses():
+    for clause in clauses:
         if clause.shape.conclusion.op is not goal.op or not applicable(context, clause):
             continue
         for start in list(_guarded(match(clause.shape.conclusion, goal, {}))):

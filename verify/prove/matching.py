@@ -22,7 +22,9 @@ _MOST_VALUES = 8
 class Pool:
     """The terms that a step mentions, by operator and by sort, in order of appearance."""
 
-    def __init__(self, terms: Iterable[Term] = ()) -> None:
+    def __init__(self, terms: Iterable[Term] = (), guessing: bool = True) -> None:
+        # Whether a variable that a pattern has matched may take other values too.
+        self.guessing = guessing
         self.seen: set[Term] = set()
         self.by_op: dict[Op, list[Term]] = defaultdict(list)
         self._by_sort: dict[Sort, dict[Term, None]] = defaultdict(dict)
@@ -218,7 +220,7 @@ def _extend(context: Context, clause: Clause, pool: Pool, binding: Binding, anch
     distinct = {tuple(map(extended.get, missing)): extended for _, extended in found}
     for extended in distinct.values():
         yield from _extend(context, clause, pool, extended, True)
-    if clause.from_library and not anchored:
+    if (not anchored and (clause.from_library or not pool.guessing)) or (found and not pool.guessing):
         return
     # Dimensions come last, since they follow from the values of the vectors.
     unknown = (

@@ -132,6 +132,9 @@ def _rewrites(
         return found[term] is not None
     if term.op in (Op.NUMBER, Op.SOME):
         return False
+    settled: set[Term] = context.remember(("simplest", depth), set)
+    if term in settled:
+        return False
     end = BINDERS.get(term.op, 0)
     within = hidden | {term.args[0]} if end else hidden
     opened = term.op in (Op.SUM, Op.PRODUCT, Op.EXPECTATION, Op.TABULATE) and term.free.isdisjoint(hidden)
@@ -145,6 +148,8 @@ def _rewrites(
         return any(below)
     owner = context.owner(term)
     found[term] = owner.once(("rewrite", term, depth), lambda: _own_rewrite(owner, term, depth))
+    if found[term] is None:
+        settled.add(term)
     return found[term] is not None
 
 

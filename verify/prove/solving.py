@@ -39,7 +39,7 @@ def root(polynomial: Polynomial, name: Term) -> Term | None:
 
 def _past(value: Term) -> Term:
     """A positive integer that is larger than the value."""
-    return b.shifted(b.make(Op.FLOOR, b.norm(value)), 2)
+    return b.shifted(b.norm(b.make(Op.FLOOR, value)), 1)
 
 
 def by_solving(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -99,7 +99,7 @@ def in_the_limit(context: Context, goal: Term, effort: int) -> Theorem | None:
             value = _past(edge) if name.sort is INTEGER else b.divide(edge, b.TWO)
             inside.mention(value)
             failing = instance(inside, clause, {name: value}, DIRECT)
-            if absurdity := failing and inside.prove(opposite(failing.conclusion), TACTICAL):
-                if absurdity := inside.knowing([failing, absurdity]).prove(b.FALSE, DIRECT):
-                    return by_contradiction(goal, absurdity)
+            denied = failing and inside.prove(opposite(failing.conclusion), TACTICAL)
+            if failing and denied and (absurdity := inside.knowing([failing, denied]).prove(b.FALSE, DIRECT)):
+                return by_contradiction(goal, absurdity)
     return None

@@ -1,6 +1,7 @@
 """Variables: substitution that never captures, fresh names, and walks over a term."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from verify.terms.build import make, variable
 from verify.terms.sorts import fits, matrix_sort, vector_sort
@@ -75,6 +76,7 @@ def _resized(name: Term, values: Mapping[Term, Term]) -> Term:
     return variable(name.name, substitute_sort(name.sort, _others(values, name)), name.serial)
 
 
+@lru_cache(maxsize=1 << 16)
 def body_at(binder: Term, value: Term, position: int = 1) -> Term:
     """A binder's body (or, at position 2, an extremum's condition) with `value` for its variable."""
     return substitute(binder.args[position], {binder.args[0]: value})
