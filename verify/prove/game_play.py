@@ -297,7 +297,9 @@ def _extrema(context: Context, polynomial: Polynomial) -> Iterator[tuple[Term, T
     """Each value or extremum in which the polynomial is monotone, its weight, and whether it must be shown large."""
     for atom in filter(_is_played, atoms_of(polynomial)):
         powers = {monomial: dict(monomial)[atom] for monomial in polynomial if atom in dict(monomial)}
-        if set(powers.values()) == {1}:
+        # A value that is weighted by a probability is a payoff of some other game, and is left as it is.
+        weighted = any(other.op is Op.ENTRY for monomial in powers for other, _ in monomial)
+        if set(powers.values()) == {1} and not weighted:
             weight = term_of({p.times(monomial, ((atom, -1),)): polynomial[monomial] for monomial in powers})
             if (large := has_sign(context, weight, s.NONNEGATIVE)) or has_sign(context, weight, s.NONPOSITIVE):
                 yield atom, weight, large

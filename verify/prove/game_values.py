@@ -102,10 +102,17 @@ _WAYS: list[Callable[[Context, Term], Theorem | None]] = [_parallel, written_val
 
 def game_value(context: Context, term: Term) -> Theorem | None:
     """val(A) in closed form, or in terms of the values of simpler games."""
-    inherited = context.parent and context.parent.remember("game values", dict).get(term)
-    found = (context.settle(_equated(term, way(context, term)), DIRECT) for way in _WAYS)
-    theorem = context.remember("game values", dict)[term] = inherited or next(filter(None, found), None)
-    return theorem
+    known: dict[Term, Theorem | None] = context.remember("game values", dict)
+    parent = context.parent
+    earlier: dict[Term, Theorem | None] = parent.remember("game values", dict) if parent else {}
+    # Naming one more strategy tells nothing new about the entries.
+    same = parent and (len(context.relations), len(context.clauses)) == (len(parent.relations), len(parent.clauses))
+    if earlier.get(term) or (same and term in earlier):
+        known[term] = earlier[term]
+    elif term not in known:
+        found = (context.settle(_equated(term, way(context, term)), DIRECT) for way in _WAYS)
+        known[term] = next(filter(None, found), None)
+    return known[term]
 
 
 def _best_pure(context: Context, term: Term) -> Theorem | None:
