@@ -14,7 +14,6 @@ from verify.check.repairs import repairs
 from verify.check.results import StepResult
 from verify.check.scope import Entry, Scope
 from verify.kernel import Theorem
-from verify.kernel import polynomial as p
 from verify.kernel.claims import finite
 from verify.kernel.normal import normal
 from verify.library import Library
@@ -95,7 +94,7 @@ class Judge:
         if result.verdict == "refuted":
             self._weigh_doubts(result, step, scope)
         if result.witness:
-            result.difference = _difference(step.formula)
+            result.difference = self._difference(step.formula, scope)
             result.follows_from = self._earlier_errors(step.formula, scope)
             result.find_repairs = partial(
                 repairs, self, result.reading or step.formula, result.witness, (scope, *argument)[-1]
@@ -204,6 +203,12 @@ class Judge:
         if doubts:
             result.verdict, result.notes = "open", result.notes + doubts
 
+    def _difference(self, claim: Term, scope: Scope) -> Term | None:
+        """Left side minus right side of a false identity, if that is short enough to help."""
+        facts = (entry.theorem for entry in context_for(claim.free, scope)[0] if entry.theorem)
+        difference = Prover(facts, self.library).difference(claim)
+        return difference if difference and len(normal(difference)) <= _MOST_SHOWN_TERMS else None
+
     def _earlier_errors(self, claim: Term, scope: Scope) -> tuple[StepResult, ...]:
         """The refuted steps from which the claim would follow. One that is absurd must at least share a side with it."""
         wrong = [entry for entry in relevant(claim, scope) if not is_unrefuted(entry)]
@@ -243,13 +248,3 @@ def _relation(formula: Term) -> Term:
     return formula
 
 
-def _difference(formula: Term) -> Term | None:
-    """Left side minus right side of a false identity, if that is short enough to help."""
-    relation = _relation(formula)
-    if relation.op is not Op.EQUAL:
-        return None
-    try:
-        gap = b.subtract(*relation.args)
-        return p.to_term(normal(gap), gap.sort) if len(normal(gap)) <= _MOST_SHOWN_TERMS else None
-    except (k.TooLarge, SortError, RecursionError):
-        return None

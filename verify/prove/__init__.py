@@ -47,6 +47,22 @@ class Prover:
         """Note a goal that is still to come, so that what it needs from the library is on offer from the start."""
         self._context.mention(formula)
 
+    def difference(self, formula: Term) -> Term | None:
+        """Left side minus right side of an equation, perhaps a quantified one, at its shortest. For showing only."""
+        context = self._context
+        context.mention(formula)
+        self._search.work_left = AT_A_GLANCE.work
+        while formula.op in (Op.FORALL, Op.IMPLIES):
+            context = context.assuming(formula.args[0]) if formula.op is Op.IMPLIES else context
+            formula = formula.args[1]
+        if formula.op is not Op.EQUAL:
+            return None
+        try:
+            forms = [simplified(context, b.subtract(*formula.args), depth) for depth in (UNFOLDED, ALIGNED, UNROLLED)]
+            return min(forms, key=lambda form: len(normal(form)))
+        except (OutOfBudget, RecursionError, k.TooLarge, k.Rejected, SortError):
+            return None
+
     def finds_a_contradiction(self, stages: Iterable[Stage]) -> Theorem | None:
         return self.prove(b.FALSE, stages)
 

@@ -3,6 +3,8 @@
 The form is guessed by undetermined coefficients, and proved by induction on the upper limit.
 """
 
+from collections.abc import Callable
+
 from flint import fmpq
 
 from verify import kernel as k
@@ -10,8 +12,9 @@ from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.normal import normal
-from verify.prove.context import GLANCE, Context
-from verify.prove.rows import term_of
+from verify.prove.context import DIRECT, GLANCE, Context, operators
+from verify.prove.matching import Pool
+from verify.prove.rows import oriented, term_of
 from verify.prove.sign_search import has_sign
 from verify.terms import INTEGER, Op, Term
 from verify.terms import build as b
@@ -46,12 +49,28 @@ def _antidifference(context: Context, index: Term, body: Term) -> Term | None:
 
 
 def closed_form(context: Context, total: Term) -> Theorem | None:
+    return _proved(context, total, _antidifference)
+
+
+def by_gosper(context: Context, goal: Term, effort: int) -> Theorem | None:
+    """The other hypergeometric sums, by SymPy. Importing it is dear, so this waits for a thorough search."""
+    if not context.search.thorough or Op.SUM not in operators(goal):
+        return None
+    from verify.prove.gosper import antidifference
+    from verify.prove.simplify import ALIGNED, simplified
+
+    totals = Pool([simplified(context, oriented(goal)[0], ALIGNED)]).by_op[Op.SUM]
+    equations = list(filter(None, (_proved(context, total, antidifference) for total in totals)))
+    return context.knowing(equations).prove(goal, DIRECT) if equations else None
+
+
+def _proved(context: Context, total: Term, guess: Callable[[Context, Term, Term], Term | None]) -> Theorem | None:
     low, high = total.args[2:]
     n = fresh(b.variable("n", INTEGER), context.variables | total.free)
     body = body_at(total, n)
     if low is not b.ONE or not total.sort.scalar or n not in body.free or len(normal(body)) != 1:
         return None
-    if (form := _antidifference(context, n, body)) is None:
+    if (form := guess(context, n, body)) is None:
         return None
     whole = b.make(Op.SUM, *total.args[:2], low, n)
     motive = b.equal(whole, b.subtract(form, substitute(form, {n: b.ZERO})))

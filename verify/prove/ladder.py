@@ -10,6 +10,7 @@ from verify.kernel.defined import opposite
 from verify.prove import entrywise, monotone, other_norms, series, tactics
 from verify.prove.choice import by_an_optimum, by_choice
 from verify.prove.citations import by_citation
+from verify.prove.closed_forms import by_gosper
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
 from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
@@ -170,6 +171,7 @@ RELATION: list[tuple[int, Method]] = [
     (TACTICAL, tactics.exchange_sums),
     (TACTICAL, tactics.from_both_sides),
     (TACTICAL, in_the_limit),
+    (TACTICAL, by_gosper),
     (TACTICAL, _direct_at_length),
     (TACTICAL, tactics.refute_the_opposite),
 ]
