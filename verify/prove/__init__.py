@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from verify import kernel as k
 from verify.kernel import Theorem
+from verify.kernel.normal import normal
 from verify.library import Library
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, OutOfBudget, Search
 from verify.prove.ladder import find
+from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified
 from verify.terms import Op, SortError, Term
 from verify.terms import build as b
 
