@@ -15,7 +15,7 @@ from verify.grade.marks import Finding
 from verify.kernel.claims import obligations
 from verify.kernel.defined import opposite
 from verify.prove import QUICK
-from verify.terms import EXTREMA, RELATIONS, Op, SortError, Term, printing
+from verify.terms import EXTREMA, RELATIONS, Kind, Op, SortError, Term, printing
 from verify.terms import build as b
 from verify.terms.binding import ordered, substitute, subterms
 from verify.terms.sorts import fits
@@ -117,6 +117,9 @@ class Answers:
                         prose_doubt(sentence, "an answer may be given in prose, which is not read")
                     )
                     break
+        if answer.items and any(name.sort.kind is Kind.FUNCTION for name in missing):
+            message = "a sequence or a function is asked for, and such answers are not marked automatically"
+            assessment.doubts.append(Finding(message, message))
         unread = [StepResult(item, "unread") for item in steps_in(answer.items) if isinstance(item, Unread)]
         assessment.results += unread
         assessment.doubts += map(unread_doubt, unread if met < total else ())

@@ -47,13 +47,12 @@ class Measure:
 
 @dataclass
 class Verdict:
-    """On one claim, in one case. `ending` is the line, or the stretch of lines, that the claim rests on."""
+    """On one claim, in one case. `counted` are the lines that earn the mark."""
 
     outcome: Outcome
     summary: str
     counted: list[Node] = field(default_factory=list)
     doubts: list[Finding] = field(default_factory=list)
-    ending: Node | None = None
 
     @property
     def merit(self) -> tuple[int, bool]:
@@ -65,6 +64,9 @@ class Derivations:
         self.problem, self.setting = problem, setting
         self.measures = [Measure(claim) for claim in problem.claims]
         model = self._working(problem.model or Answer([], []))
+        if problem.model and any(line.verdict == "open" for line in model.lines):
+            setting.patient = True
+            model = self._working(problem.model)
         for measure in self.measures:
             self._measure(measure, model)
 
@@ -253,7 +255,9 @@ class Derivations:
     def _is_a_near_miss(self, line: Line, measure: Measure) -> bool:
         """Whether a false line is a real step gone wrong, rather than something convenient."""
         relation = line.relation
-        if any(likeness.resembles(relation, mark) for mark in measure.landmarks):
+        if any(
+            likeness.resembles(relation, mark) and all(relation.sides) >= all(mark.sides) for mark in measure.landmarks
+        ):
             return True
         return likeness.shares_a_part(relation, measure.relation) and likeness.simplifies(relation, measure.relation)
 
@@ -280,17 +284,23 @@ class Derivations:
         needed, slips, jumps = ending.needed, ending.has("slip"), ending.has("jump")
         doubts = [doubt_about(line) for line in ending.has("doubt")]
         if slips:
-            if not progress and not any(self._is_a_near_miss(line, measure) for line in slips):
-                return Verdict("none", f"The claim rests on line {slips[0].place.line}, which is false.")
+            missed = [line for line in slips if self._is_a_near_miss(line, measure)]
+            wild = [line for line in slips if line not in missed and _is_wild(line.relation, measure.relation)]
+            if wild or not (progress or missed):
+                summary = f"The claim rests on line {(wild or slips)[0].place.line}, which is false."
+                sound = [node for node in progress if not likeness.is_evident(node.relation)]
+                return Verdict("partial" if sound else "none", summary, sound)
             if len(slips) > 1:
-                return Verdict("partial", _several(slips), needed, doubts, ending)
+                return Verdict("partial", _several(slips), needed, doubts)
             summary = f"One slip, on line {slips[0].place.line}; the rest follows from it."
-            return Verdict("slip", summary, needed, [*doubts, *map(_jump, jumps)], ending)
+            return Verdict("slip", summary, needed, [*doubts, *map(_jump, jumps)])
         if jumps := jumps or ([] if inducts else self._lone_step(measure, ending)):
             sound = [node for node in progress if not any(line in jumps for line in (node.line, *node.has("jump")))]
             summary = f"Line {jumps[0].place.line} is correct, but does too much at once."
-            return Verdict("partial" if sound else "none", summary, sound, [*doubts, *map(_jump, jumps)], ending)
-        return Verdict("full", "A complete derivation.", needed, doubts, ending)
+            return Verdict("partial" if sound else "none", summary, sound, [*doubts, *map(_jump, jumps)])
+        if doubts and not any(not node.has("doubt") for node in progress):
+            return Verdict("partial", "The derivation rests on a step that was not settled.", needed, doubts)
+        return Verdict("full", "A complete derivation.", needed, doubts)
 
     def _lone_step(self, measure: Measure, ending: Node) -> list[Line]:
         """The line that does all the work, if that is more than any step of the model's and it shows none of it."""
@@ -299,6 +309,14 @@ class Derivations:
             return []
         shown = heaviest.line.case or likeness.simplifies(heaviest.relation, measure.relation)
         return [] if shown else [heaviest.line]
+
+
+def _is_wild(relation: Relation, claim: Relation) -> bool:
+    """Whether a false line, such as 1 = 0 or ab = 0, sets something equal to a number where there are variables."""
+    constant = [not o.atoms(side) for side in relation.sides]
+    return bool(claim.atoms) and (
+        all(constant) or (any(constant) and not any(o.ATOMS[a].weight for a in relation.atoms))
+    )
 
 
 def _jump(line: Line) -> Finding:

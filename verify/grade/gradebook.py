@@ -134,8 +134,10 @@ def _canvas(rows: Rows, delimiter: str, title: str, column: str) -> Gradebook | 
     options = [position for position, cell in enumerate(header) if _CANVAS_ASSIGNMENT.fullmatch(cell)]
     chosen = options[0] if len(options) == 1 and not column else _choose(rows[0], options, column or title)
     name = header.index("student")
-    maximum = next((row[chosen].strip() for row in rows if _plain(row[name]) == "points possible"), "")
-    return Gradebook("canvas", rows, delimiter, _positions(rows, header.index("id"), _CANVAS_ID), name, chosen, maximum)
+    positions = _positions(rows, header.index("id"), _CANVAS_ID)
+    # The row of points possible has no id, and its label may be translated.
+    unnumbered = (row[chosen].strip() for row in rows[1:] if not row[header.index("id")].strip())
+    return Gradebook("canvas", rows, delimiter, positions, name, chosen, next(filter(_value, unnumbered), ""))
 
 
 def _moodle(rows: Rows, delimiter: str, column: str) -> Gradebook | None:
@@ -143,9 +145,10 @@ def _moodle(rows: Rows, delimiter: str, column: str) -> Gradebook | None:
     first = next(
         (k for k, row in enumerate(rows[:20]) if len(row) > 3 and _PARTICIPANT.fullmatch(row[0].strip()) and row[1]), 0
     )
-    if not first or len(rows[first - 1]) < 4:
+    start = next((k for k, row in enumerate(rows[:first]) if sum(map(bool, row)) > 3), None)
+    if start is None:
         return None
-    rows = _table(rows, first - 1)
+    rows = _table(rows, start)
     positions, header = _positions(rows, 0, _PARTICIPANT), rows[0]
     cells = [{rows[position][k].strip() for position in positions.values()} for k in range(len(header))]
     maxima = [k for k, seen in enumerate(cells) if k > 1 and len(values := set(map(_value, seen))) == 1 and min(values)]
@@ -154,7 +157,5 @@ def _moodle(rows: Rows, delimiter: str, column: str) -> Gradebook | None:
     else:
         chosen = maxima[-1] - 1
     if chosen + 1 not in maxima:
-        raise GradeError(
-            f"the column after {header[chosen]!r} must hold the maximum grade; a scale cannot be filled in"
-        )
+        raise GradeError(f"the column after {header[chosen]!r} must hold one maximum grade, as a number, in every row")
     return Gradebook("moodle", rows, delimiter, positions, 1, chosen, min(cells[chosen + 1]))

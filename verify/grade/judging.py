@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from verify.check.attempt import Attempt, is_firm
+from verify.check.memory import Effort
 from verify.check.results import StepResult
 from verify.check.scope import Entry, Scope
 from verify.check.step import Judge
@@ -96,7 +97,7 @@ class ClassJudge(Judge):
         attempt.remember_in(self.memory, scope)
         return attempt
 
-    def counterexample(self, claim: Term, scope: Scope, effort: Literal["quick", "full"]) -> tuple[Witness | None, int]:
+    def counterexample(self, claim: Term, scope: Scope, effort: Effort) -> tuple[Witness | None, int]:
         search = super().counterexample
         return self.memory.recall((claim, effort, _context(scope)), lambda: search(claim, scope, effort))
 

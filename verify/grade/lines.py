@@ -56,12 +56,13 @@ class Line:
 
 @dataclass
 class Setting:
-    """A problem's context, checked once for all its answers."""
+    """A problem's context, checked once for all its answers. It is `patient` if even the model's last step is hard."""
 
     judge: ClassJudge
     scope: Scope
     results: list[StepResult]
     sources: dict[object, object] = field(default_factory=dict)
+    patient: bool = False
 
     @classmethod
     def of(cls, context: Sequence[Statement], judge: ClassJudge) -> Setting:
@@ -158,7 +159,8 @@ class Working(Walk):
         self.end = self._items(items, setting.scope)
 
     def _is_claim(self, formula: Term) -> bool:
-        return any(alpha(formula) is alpha(claim.closed(claim.body)) for claim in self.claims)
+        stated = (alpha(claim.closed(claim.body)) for claim in self.claims)
+        return not self.setting.patient and alpha(formula) in stated
 
     def _premises(self, formula: Term) -> list[object]:
         relation = self.relation(formula)

@@ -126,7 +126,9 @@ def argument_in(prose: Sequence[Prose], explained: Sequence[int]) -> list[Prose]
             formulas = [piece for piece in stretch if piece.kind == "inline"]
             relations = [piece for piece in formulas if len(piece.text) > 12 and _RELATION.search(piece.text)]
             long = len(stretch) >= (40 if sentence[-1].start in taken else 12)
-            if (long and len(cues) + min(len(formulas), 1) >= 2) or (relations and sentence[-1].start not in taken):
+            if (long and len(cues) + min(len(formulas) // 2, 2) >= 2) or (
+                relations and sentence[-1].start not in taken
+            ):
                 found += stretch
             stretch = []
     return found
