@@ -15,9 +15,10 @@ from verify.read.doubts import doubts_about
 from verify.read.errors import Misread
 from verify.read.maths import parser
 from verify.read.nodes import FORMULAS, Node, bound_by, full_name, spanning, walk
+from verify.read.scope import Range
 from verify.read.tokens import Token
 from verify.read.translation import free_ranges, surely
-from verify.terms import Term
+from verify.terms import Op, Term, build
 from verify.terms.binding import subterms
 from verify.terms.statements import Display, Step, Unread
 
@@ -163,6 +164,8 @@ class Claims:
         with self.scope.attempt(node.start):
             formula = context.formula(node)
             ranges = free_ranges(context, formula)
+            if node.kind == "implies" and node.text == "if" and formula.op is Op.IMPLIES:
+                formula, ranges = _premise_for_all(formula, ranges)
             self._point_at_unbound([given.variable.name for given in ranges], formula, node)
             return surely(context, for_all(ranges, formula), node.start)
 
@@ -172,6 +175,20 @@ class Claims:
             for name in bound.intersection(free):
                 message = f"{name} is summed over here and also left unbound, so the step is read for every {name}"
                 self.reading.remark(node.start, node.end, "unbound index", message)
+
+
+def _premise_for_all(formula: Term, ranges: list[Range]) -> tuple[Term, list[Range]]:
+    """In "since ‖g_t‖ ≤ G, the sum is small", an index that only the condition has stands for all its values."""
+    premise, claim = formula.args
+    shared = [given for given in ranges if given.variable in claim.free]
+    needed = claim.free.union(*(given.condition.free for given in shared if given.condition))
+    own = [given for given in ranges if given.variable not in needed]
+    parts = [
+        for_all(own, part) if any(r.variable in part.free for r in own) else part for part in build.conjuncts(premise)
+    ]
+    if not own:
+        return formula, ranges
+    return build.implies(build.conjunction(*parts), claim), [given for given in ranges if given not in own]
 
 
 def _set(node: Node, setting: Setting) -> Node:

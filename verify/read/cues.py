@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from verify.read.clauses import Clause, lone_quantifier, read_range, say, takes_constant
 from verify.read.context import Reading
 from verify.read.errors import Misread
 from verify.read.maths import parsed, tokens_of
-from verify.read.nodes import FORMULAS, Node
+from verify.read.nodes import FORMULAS, Node, relation
 from verify.read.parse_terms import is_formula
 from verify.read.pieces import Math, Word
 from verify.read.properties import ADJECTIVES, NOUNS
@@ -27,6 +28,18 @@ _NAMING = word_set("""
     define defined defines defining definition denote denotes let set choose chooses where update updates rule
     iterate iterates iteration repeat algorithm call called
 """)
+_DEMANDING = word_set("""
+    strategy assumption assumptions condition conditions constraint constraints satisfying require requires impose
+    such subject
+""")
+_CITING = word_set("by from using use based via")
+_RULES = word_set("update definition rule construction")
+_CHOOSING = word_set("with for choosing setting taking picking substituting plugging putting")
+_NEW_CLAUSE = word_set("the this we gives yields")
+_BOUND = re.compile(
+    r"(?:be|denote) (?:an?|the) (?P<side>upper |lower )?bound (?:on|for)(?: the (?:distance|quantity))?"
+)
+_LONGEST_LEAD = 40
 _NEUTRAL = NOUNS | ADJECTIVES | word_set("that and , : is are we")
 _HEDGING = word_set("unless except almost approximately roughly")
 _MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
@@ -34,13 +47,19 @@ _MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
 
 @dataclass
 class Cued:
-    """`role` is `claim`, `suppose`, `stipulate`, `recall` or `aside`. A `naming` sentence speaks of defining."""
+    """`role` is `claim`, `suppose`, `stipulate`, `recall`, `afterthought` or `aside`.
+
+    A `naming` sentence speaks of defining. A formula is `demanded` if the words before it impose it,
+    and `cited` if they recall it as a rule or a definition.
+    """
 
     math: Math
     role: str
     clauses: list[Clause]
     naming: bool = False
     failure: Misread | None = None
+    demanded: bool = False
+    cited: bool = False
 
 
 def _clauses(node: Node, binders: list[Node]) -> list[Clause]:
@@ -56,6 +75,22 @@ def _cites(items: list[Item]) -> bool:
     return any(not {"update", "definition", "rule"}.isdisjoint(after) for after in cited) and "defined" not in words
 
 
+def bounding(items: list[Item], text: str, scope: Scope) -> Cued | None:
+    """ "R be an upper bound on the distance ‖x‖" says that ‖x‖ ≤ R."""
+    maths = [item for item in items if isinstance(item, Math)][:2]
+    if len(maths) < 2 or maths[0] is not items[0]:
+        return None
+    words = " ".join(item.text for item in items[1 : items.index(maths[1])])
+    if not (found := _BOUND.fullmatch(words)):
+        return None
+    try:
+        name, bounded = (parsed(math, text, scope) for math in maths)
+    except Misread:
+        return None
+    sign = "\\le" if found["side"] == "lower " else "\\ge"
+    return None if bounded.kind in FORMULAS else Cued(maths[0], "stipulate", [Clause(relation(name, sign, bounded))])
+
+
 class Cues:
     def __init__(self, items: list[Item], text: str, scope: Scope, stating: bool) -> None:
         self.maths: list[Cued] = []
@@ -63,7 +98,8 @@ class Cues:
         self._items, self._text, self._scope, self._stating = items, text, scope, stating
         self._concludes = max((n for n, item in enumerate(items) if item.text == "then"), default=-1)
         self._naming = any(item.text in _NAMING for item in items) and not _cites(items)
-        self._displays = any(isinstance(item, Math) and item.display for item in items)
+        self._last_display = max((n for n, m in enumerate(items) if isinstance(m, Math) and m.display), default=-1)
+        self._displays = self._last_display >= 0
         self._hedge: Word | None = None
         cue, position = "", 0
         while position < len(items):
@@ -124,6 +160,8 @@ class Cues:
             return "suppose" if supposed and not equivalent else "claim"
         if cue in _SUPPOSING or (self._stating and position < self._concludes):
             return "suppose"
+        if cue in _CHOOSING and self._is_afterthought(position):
+            return "afterthought"
         recalled = cue in ("since", "know", "fact", "because", "recall") and self._displays and self._scope.doubts
         if cue in _STIPULATING or recalled:
             return "recall" if recalled else "stipulate"
@@ -131,8 +169,22 @@ class Cues:
             return "claim" if cue in _ASSERTING or not self._displays else "stipulate"
         return "claim" if cue in _ASSERTING else "aside"
 
+    def _is_afterthought(self, position: int) -> bool:
+        """After a display, "with η = 1 the bound is 2" is about that bound and not about the display."""
+        following = [item.text for item in self._items[position + 1 : position + 3] if item.text != ","]
+        return 0 <= self._last_display < position and not _NEW_CLAUSE.isdisjoint(following[:1])
+
+    def _lead(self, position: int) -> list[str]:
+        """The words between a formula and the display before it."""
+        before = self._items[max(position - _LONGEST_LEAD, 0) : position]
+        first = max((n + 1 for n, item in enumerate(before) if isinstance(item, Math) and item.display), default=0)
+        return [item.text for item in before[first:]]
+
     def _math(self, math: Math, position: int, cue: str) -> None:
         cued = Cued(math, self._role(math, position, cue), [], self._naming)
+        lead = self._lead(position)
+        cued.cited = not _CITING.isdisjoint(lead[-12:]) and not _RULES.isdisjoint(lead[-10:])
+        cued.demanded = not _DEMANDING.isdisjoint(lead[-3:]) and (_CITING | _ASSERTING - {"follows"}).isdisjoint(lead)
         if math.display and cued.role == "claim":
             self.maths.append(cued)
             return

@@ -13,12 +13,14 @@ from verify.read.errors import Misread
 from verify.read.heads import Equation, Head, head, is_equation, mentions, together
 from verify.read.hypotheses import Manner, description, remember, roots, state
 from verify.read.keywords import names_among
-from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spanning
+from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spanning, walk
 from verify.read.scope import Suspicion, Symbol, unquantified
 from verify.read.wording import only_in_prose
 from verify.terms import build
+from verify.terms.statements import Hypothesis
 
 _STANDARD = marks.PROJECTIONS - {"P"} | marks.VALUES | marks.ONES | {"e", "\\pi", marks.SIMPLEX, marks.DIVERGENCE}
+_EXTREMA = ("\\min", "\\max", "\\inf", "\\sup")
 
 
 class Informal:
@@ -26,6 +28,8 @@ class Informal:
         self.reading, self.scope = reading, reading.scope
         self._lingering: list[Node] = []
         self._fleeting: set[Suspicion] = set()
+        # What the latest minimum or maximum over each letter asked of it.
+        self._extrema: dict[str, Node] = {}
 
     def _symbol(self, name: Node) -> Symbol | None:
         indexed = name.sub is not None or marks.bracketed_index(name) is not None
@@ -36,6 +40,11 @@ class Informal:
             if whole and not whole.doubt and whole.sort.dimensions and name.sub and name.sub.text in ("i", "j")
             else None
         )
+
+    def _is_loose(self, symbol: Symbol) -> bool:
+        """Whether only prose or use gave the name, outside the statement that is being read."""
+        informal = bool(symbol.doubt) or symbol.variable in self.scope.trusted
+        return informal and not symbol.indices and symbol.variable not in self.scope.frame.declared
 
     def is_informal(self, node: Node) -> bool:
         """Whether a formula uses a name that no keyword sentence declared, in notes that have such names."""
@@ -60,6 +69,11 @@ class Informal:
             names = bound_by(binder)
             indices = all(name.text in marks.INDEX_LETTERS and name.bare for name in names)
             known = [symbol for name in names if (symbol := self._symbol(name))]
+            if not indices and binder.kids[1:] and all(map(self._is_loose, known)):
+                # "For every y" speaks of a new y, whatever earlier prose called by that name.
+                for symbol in known:
+                    self.scope.frame.symbols.pop(symbol.key, None) if place == "theorem" else None
+                known = []
             if place == "theorem" and not indices and not known and binder.kids[1:]:
                 for condition in binder.kids[1:]:
                     self.absorb(
@@ -83,11 +97,14 @@ class Informal:
             line = self.reading.text.place(cued.math.start, cued.math.end).line
             message = f"line {line} has a condition that was not understood ({cued.failure.cause})"
             self.scope.suspect(names_among([cued.math], self.reading.text.text), message, True)
+        if cued.role == "afterthought":
+            self._lingering += [clause.node for clause in cued.clauses if clause.node.kind in FORMULAS]
+            return
         for clause in cued.clauses:
             if place == "definition" and not is_equation(clause.node):
                 clause.words = []
             lasting = cued.role != "suppose" or place == "theorem"
-            if lasting and self.absorb_new(Cued(cued.math, cued.role, [clause])):
+            if lasting and self.absorb_new(clause, cued.role != "aside"):
                 continue
             nodes = [clause.quantified(n) for n in (clause.node, *description(clause)) if n.kind in FORMULAS]
             if cued.role == "aside" or not nodes or clause.node.kind == "signature":
@@ -139,6 +156,35 @@ class Informal:
         except Misread:
             self._suspect(clause.node)
 
+    def impose(self, nodes: list[Node], cued: Cued) -> bool:
+        """Takes a display that the prose lays down as hypotheses, which end with their section."""
+        parts = [part for node in nodes for part in (node.kids if node.kind == "and" else [node])]
+        if not parts or not all(part.kind in FORMULAS and self.is_informal(part) for part in parts):
+            return False
+        lasting = self.scope.frame.informal
+        count = len(lasting)
+        for part in parts:
+            self._hypothesis(Clause(part))
+        lasting[count:] = [statement for statement in lasting[count:] if not isinstance(statement, Hypothesis)]
+        self.reading.remark(cued.math.start, cued.math.end, "not checked", "this display is a condition")
+        return True
+
+    def recall_rule(self, clause: Clause) -> bool:
+        """ "By the update rule, w_t = …" supplies that rule, if the notes have given none."""
+        found = head(clause, self.scope) if is_equation(clause.node) and len(clause.node.kids) == 3 else None
+        old = self._symbol(found.name) if found and found.indices else None
+        return old is not None and bool(old.doubt) and self._complete([clause])
+
+    def note_extrema(self, nodes: list[Node]) -> None:
+        for node in walk(*nodes):
+            if node.kind == "big" and node.text in _EXTREMA and len(node.kids[0].kids) == 2:
+                self._extrema.update({full_name(name): node.kids[0].kids[1] for name in bound_by(node.kids[0])})
+
+    def fix(self, letter: str) -> bool:
+        """After a maximum over x in K, "fix a point x" takes it from K."""
+        within = self._extrema.get(letter)
+        return within is not None and bool(self.scope.doubts) and self.absorb_new(Clause(within))
+
     def linger(self) -> None:
         """The next claims may still lean on this sentence's conditions, though nothing says so."""
         while self._lingering:
@@ -152,9 +198,8 @@ class Informal:
             frame.suspicions = tuple(held for held in frame.suspicions if held not in self._fleeting)
         self._fleeting.clear()
 
-    def absorb_new(self, cued: Cued) -> bool:
+    def absorb_new(self, clause: Clause, trusted: bool = False) -> bool:
         """Declares or defines a name that has no declaration, if the clause does that."""
-        clause = cued.clauses[0]
         node = clause.node
         if is_equation(node):
             first = Clause(spanning("chain", node.kids[:3]), [], clause.binders)
@@ -163,7 +208,7 @@ class Informal:
             numeric = node.kids[2].kind in ("number", "list", "name") and not node.kids[2].sub
             if found is None or old or (numeric and not found.name.sub) or found.key in marks.INDEX_LETTERS:
                 return False
-            return self._define([first], cued.role != "aside")
+            return self._define([first], trusted)
         about = [name for name in members(subjects(node)) if name.kind != "dots"]
         symbols = [self._symbol(name) for name in about if name.kind == "name" and not name.sup]
         if len(symbols) < len(about) or any(symbol and (not symbol.doubt or symbol.defined) for symbol in symbols):

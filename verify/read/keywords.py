@@ -34,6 +34,21 @@ def names_among(items: list[Item], text: str) -> frozenset[str]:
         return frozenset()
 
 
+def _opening_names(items: list[Item], text: str) -> list[str]:
+    """The x and y of "Let x, y ∈ …", even where the rest cannot be parsed."""
+    try:
+        tokens = tokens_of(items[0], text) if items and isinstance(items[0], Math) else []
+    except Misread:
+        return []
+    names = []
+    for token, following in zip(tokens[::2], [*tokens[1::2], None], strict=False):
+        if token.kind == "name" and (following is None or following.kind in (",", ":", "relation")):
+            names.append(token.text)
+        if following is None or following.kind != ",":
+            break
+    return names
+
+
 class Keywords:
     """Equations of consecutive `Define` sentences are held back, since a later one may complete a recursion."""
 
@@ -49,11 +64,12 @@ class Keywords:
             self.scope.emit(Unread(place, text.written(start, end), failure.cause, failure.advice))
         self.scope.suspect(names, f"line {place.line} was not understood ({failure.cause}), and may bear on this", True)
 
-    def read(self, role: str, items: list[Item], start: int, strict: bool) -> None:
-        """`items` are the sentence without its keyword."""
+    def read(self, role: str, items: list[Item], start: int, strict: bool) -> bool:
+        """`items` are the sentence without its keyword. Returns whether nothing is left to take from it."""
         text, end = self.reading.text.text, items[-1].end if items else start + 1
         if role != "define":
             self.flush()
+        older = {name: self.scope.get(name) for name in _opening_names(items, text) if role == "let" and strict}
         try:
             with self.scope.attempt(start):
                 phrasing = Phrasing(items, text, self.scope)
@@ -80,6 +96,12 @@ class Keywords:
             else:
                 names = frozenset(name.text for name in about) or names_among(items, text)
                 self.fail(failure, start, end, names, strict)
+                # The name now means something else, so what was known of it before must not prove anything.
+                for name, symbol in older.items():
+                    if symbol and self.scope.get(name) is symbol:
+                        del self.scope.frame.symbols[name]
+                return any(item.text in _HEDGES for item in items)
+        return True
 
     def _described(self, items: list[Item]) -> list[Node]:
         """The R of "Let R be the radius of …", which restricts no other name."""

@@ -23,6 +23,8 @@ OPENER = re.compile(
     rf"(?P<shut>[.:]?{_UNBOLD})?(?: *{_NAME})?(?P<stop> ?[.:](?![0-9]))?(?:{_UNBOLD}(?P<late>[.:])?)?"
 )
 _DISPLAYS = "equation|align|gather|multline|eqnarray|displaymath|flalign|alignat|dmath|aligned|split"
+# A condition in single letters that lost its dollar signs, as in "such that x.y = 0".
+_BARE_SIDE = r"[-|(]{0,3}[A-Za-z0-9](?:(?:[|)]{0,3}(?:[.^_]| ?[-+/] ?)[|(]{0,3}[A-Za-z0-9])|[0-9]){0,12}[|)]{0,3}"
 _COMMON = (
     rf"(?P<comment>{OPEN})"
     rf"|(?P<math>\$\$|\$|\\\[|\\\(|\\begin\{{(?P<display>(?:{_DISPLAYS})\*?)\}}(?:\{{\d\}})?)"
@@ -35,6 +37,7 @@ _COMMON = (
     r"|(?P<aside>\\(?:[a-zA-Z]*(?:label|ref)|cite[a-z]*|footnote|caption|includegraphics|[vh]space|title|author|date"
     r"|documentclass|todo|marginpar)\*?(?:\[[^\]\n]{0,200}\])?\{)"
     r"|(?P<link>(?<=Use )`[^`\n]+`|\]\([^()\s]{1,500}\))"
+    rf"|(?P<bare>(?:(?<=such that )|(?<=[iI]f )|(?<=where )){_BARE_SIDE} [=<>≤≥≠] {_BARE_SIDE}(?=[,;]|\.\s| then| and))"
     r"|(?P<skipped>\\[a-zA-Z]+|\\.|</?[a-z]{1,10}(?: [^<>\n$]{0,200})?/?>|&[a-z]{2,6};)"
     r"|(?P<word>(?:i\.e|e\.g|s\.t|w\.r\.t|w\.l\.o\.g|cf|[eE]qs?|Fig|vs|resp)\.|[^\W\d_]+(?:['’][a-z]+)?|\d+(?:\.\d+)*"
     r"|[.?!,:;])"
@@ -128,6 +131,8 @@ class Scanner:
                 pieces.append(Word(match[0].lower().replace("’", "'"), start, at, match[0][0].isupper()))
             elif kind == "math":
                 at = self._math(match, end, pieces)
+            elif kind == "bare":
+                pieces.append(Math(start, at, start, at, False))
             elif kind == "comment":
                 at = self._comment(start, end, pieces)
             elif kind == "opener":

@@ -78,10 +78,16 @@ def described(context: Context, node: Node) -> Term:
                     "Give its constant, as in $L$-smooth." if word.text[:5] in "smoot stron lipsc" else "Rephrase it."
                 )
                 raise Misread(f"'{word.text}' is not understood of {describe(term.sort)}", advice, word.start)
-            formulas.append(formula)
+            formulas += [formula, *_sign_of_constant(context, constant)]
     if run:
         return build.forall(run.index, every(*formulas), build.between(run.low, run.index, run.high))
     return every(*formulas)
+
+
+def _sign_of_constant(context: Context, constant: Node | None) -> list[Term]:
+    """The L of "L-Lipschitz" is not negative, if that phrase is all that declares it."""
+    term = context.term(constant) if constant else None
+    return [build.at_least(term, build.ZERO)] if term and term in context.scope.doubts else []
 
 
 _PAIRS = {("strongly", "convex"), ("positive", "semidefinite"), ("positive", "definite")}

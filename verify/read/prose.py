@@ -7,17 +7,18 @@ may introduce a name that has no declaration; steps that use such a name carry a
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from verify.read.claims import Claims, Setting
 from verify.read.clauses import Clause, names_of
 from verify.read.context import Reading
-from verify.read.cues import Cued, Cues
+from verify.read.cues import Cued, Cues, bounding
 from verify.read.errors import Misread
 from verify.read.heads import is_equation
 from verify.read.informal import Informal
 from verify.read.keywords import names_among
-from verify.read.maths import tokens_of
+from verify.read.maths import parser, tokens_of
 from verify.read.nodes import FORMULAS, Node, full_name, names_in, spanning
 from verify.read.parse_terms import is_formula
 from verify.read.pieces import Math
@@ -28,6 +29,13 @@ from verify.terms.statements import Display
 
 _EXPECTED: dict[str, Literal["refuted", "conditional"]] = {"refuted": "refuted", "conditional": "conditional"}
 _SIGNS = ("+", "-", "\\cdot", "\\times")
+_EQUIVALENCES = ("if and only if", "iff", "exactly when", "is equivalent to", "holds if and only if")
+_NOT_IMPOSING = ("theorem", "definition")
+
+
+def _defines_a_set(cued: Cued) -> bool:
+    """A "where" may use a set before it says what the set is."""
+    return any(is_equation(clause.node) and clause.node.kids[2].kind == "set" for clause in cued.clauses)
 
 
 class Prose:
@@ -46,15 +54,52 @@ class Prose:
         setting = Setting(doubts=cues.doubts(self.reading))
         claims = [cued for cued in cues.maths if cued.role == "claim"]
         self.informal.ranges(cues, setting, place, bool(claims))
-        for cued in cues.maths:
+        for cued in sorted(cues.maths, key=lambda cued: not _defines_a_set(cued)):
             if cued.role != "claim" and cued.math.marker != "skip":
                 self.informal.absorb(cued, setting, place, bool(claims))
-        for cued in self._joined(claims):
-            if cued.math.display:
+        joined = self._joined(claims)
+        while joined:
+            cued = joined.pop(0)
+            if joined and self._equivalence(cued.math, joined[0].math, items, setting, place):
+                joined.pop(0)
+            elif cued.math.display:
                 self._display(cued, setting, place)
             else:
                 self._inline(cued, setting, claiming or place == "theorem")
         self.informal.linger()
+
+    def salvage(self, items: list[Item]) -> None:
+        """Takes what it can from a "Let" in informal notes that was not understood as a whole."""
+        if self.place() != "theorem":
+            return
+        cues = Cues(items, self.reading.text.text, self.scope, False)
+        if not cues.binders:
+            for cued in cues.maths:
+                self.informal.absorb(replace(cued, role="stipulate"), Setting(), "theorem", False)
+        if bound := bounding(items, self.reading.text.text, self.scope):
+            self.informal.absorb(bound, Setting(), "theorem", False)
+
+    def _equivalence(self, left: Math, right: Math, items: list[Item], setting: Setting, place: str) -> bool:
+        """Two displays with "if and only if" between them are one step, and neither is claimed alone."""
+        between = " ".join(item.text for item in items if left.end <= item.start < right.start and item.text != ",")
+        if not (left.display and right.display and between in _EQUIVALENCES) or place == "definition":
+            return False
+        if "skip" in (left.marker, right.marker):
+            return False
+        text, display, sides = self.reading.text.text, self._record(left if left.marker else right), []
+        try:
+            with self.scope.attempt(left.start):
+                for math in (left, right):
+                    rows = statements(tokens_of(math, text), text)[0] or [[]]
+                    sides.append(spanning("and", [parser(self.scope).formula(row, math.start) for row in rows]))
+        except Misread as failure:
+            written = self.reading.text.written(left.first, right.last)
+            self.claims.unread(failure, written, display, left.start, right.end, right.start)
+            return True
+        arrow = Node("arrow", "iff", (), right.first, right.first)
+        self.claims.last = None
+        self.claims.claim(spanning("implies", [sides[0], arrow, sides[1]]), display, setting)
+        return True
 
     def _joined(self, claims: list[Cued]) -> list[Cued]:
         """A display that starts with + goes on with the last side of the one before."""
@@ -121,8 +166,12 @@ class Prose:
             )
         self.claims.last_setting = setting
         nodes = [node for row in rows if (node := self._statement(row, math, display, skipped))]
-        if not skipped:
-            for node in self.informal.definitions(nodes, cued, place):
+        if skipped:
+            return
+        self.informal.note_extrema(nodes)
+        nodes = self.informal.definitions(nodes, cued, place)
+        if not (cued.demanded and not math.marker and place not in _NOT_IMPOSING and self.informal.impose(nodes, cued)):
+            for node in nodes:
                 self._claim(node, cued, display, setting, place)
 
     def _statement(self, row: list[Token], math: Math, display: Display, skipped: bool) -> Node | None:
@@ -166,9 +215,9 @@ class Prose:
             node = Clause(clause.node, [], clause.binders).quantified(clause.node)
             if clause.words and node.kind not in FORMULAS:
                 node = spanning("is", [node, *clause.words])
-            if (not stated or not is_equation(clause.node)) and self.informal.absorb_new(
-                Cued(cued.math, "aside", [clause])
-            ):
+            if (not stated or not is_equation(clause.node)) and self.informal.absorb_new(clause):
+                continue
+            if cued.cited and not stated and self.informal.recall_rule(clause):
                 continue
             if node.kind in FORMULAS and stated:
                 self.claims.claim(node, self._record(cued.math), setting)

@@ -10,6 +10,7 @@ from verify.read.context import Reading
 from verify.read.errors import MAX_NESTING, Misread
 from verify.read.keywords import Keywords, names_among
 from verify.read.pieces import OPENER, Mark, Math, Word
+from verify.read.properties import NOUNS
 from verify.read.prose import Prose
 from verify.read.scope import Frame, introduced
 from verify.read.sentences import KEYWORDS, Item, Sentence, conclusion, keyword
@@ -222,6 +223,8 @@ class Walker:
         links = [item for item in items if item.text == "<link>"]
         if items[0].text == "use" and (links := [w for w in links if self._text(w).endswith((".md", ".tex"))]):
             self._use(sentence, links)
+        elif not sentence.in_comment and self._fixes(items):
+            pass
         elif found:
             end = conclusion(items, found.position)
             ranges = next((items[n : found.position] for n in range(found.position) if items[n].text == "for"), [])
@@ -244,6 +247,14 @@ class Walker:
             )
         return []
 
+    def _fixes(self, items: list[Item]) -> bool:
+        """Reads "Fix a comparator u.", which leaves the reader to know where u lies."""
+        named = [item for item in items[1:] if item.text not in NOUNS | {"."}]
+        if items[0].text != "fix" or len(named) != 1:
+            return False
+        self.keywords.flush()
+        return self.prose.informal.fix(self._text(named[0]).strip("$ ."))
+
     def _keyword(self, role: str, items: list[Item], start: int, strict: bool) -> None:
         watching = role == "assume" and bool(self.opened) and self.opened[-1].kind == "proof" and not self.before_fixing
         if watching:
@@ -251,7 +262,9 @@ class Walker:
         frame = self.scope.frame
         before = Frame(frame.block, dict(frame.symbols), dict(frame.ranges)) if watching else None
         count = len(frame.block.items)
-        self.keywords.read(role, items, start, strict)
+        understood = self.keywords.read(role, items, start, strict)
+        if not understood and role == "let" and self.scope.doubts and not self.scope.in_comment:
+            self.prose.salvage(items)
         if before and any(symbol.fixed and key not in before.symbols for key, symbol in frame.symbols.items()):
             self.before_fixing, self.fixed_from = before, count
 
