@@ -6,24 +6,34 @@ so that we may answer with his points. What is left is linear in each strategy, 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from verify import kernel as k
 from verify.kernel import Theorem
-from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.arrays import sides
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import Polynomial
-from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, operators, renamed
+from verify.prove.context import DIRECT, GLANCE, Context, operators
 from verify.prove.derived import rewritten, use
 from verify.prove.direct import directly
 from verify.prove.game_endings import from_known
+from verify.prove.game_moves import (
+    Move,
+    Position,
+    attained,
+    bound_at,
+    cancelling,
+    is_about_games,
+    less,
+    monotone_extrema,
+    nesting,
+    value_as,
+)
 from verify.prove.instances import instances
 from verify.prove.matching import Pool
 from verify.prove.rows import Part, atoms_of, conclude, fact_row, is_arithmetic, oriented, signed, term_of
-from verify.prove.sign_search import has_sign
 from verify.prove.simplify import UNFOLDED, simplified, simplified_row, simplify
 from verify.prove.strategies import (
     count,
@@ -32,94 +42,16 @@ from verify.prove.strategies import (
     games_in,
     indices_in,
     linear_part,
-    over_a_simplex,
-    pure,
     simplex_of,
 )
 from verify.prove.tactics import from_both_sides
-from verify.terms import INTEGER, RELATIONS, Op, Term
+from verify.terms import INTEGER, RELATIONS, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, subterms
 
 # How many endings each search may try at a glance, and with a full certificate search.
 _MOST_ENDINGS = {GLANCE: 60, DIRECT: 2}
 _MOST_FACTS, _MOST_PURE = 4, 4
-
-
-@dataclass(frozen=True)
-class _Position:
-    """`points` are the strategies and `indices` the integers that have been named, the latest first."""
-
-    context: Context
-    points: tuple[Term, ...] = ()
-    indices: tuple[Term, ...] = ()
-
-    def naming(self, point: Term, within: Theorem) -> "_Position":
-        point, context = canonical(point)[0], self.context
-        inside = context.remember(("named", within.conclusion), lambda: context.knowing([within], [point]))
-        if point.sort is INTEGER:
-            return _Position(inside, self.points, (point, *self.indices))
-        return _Position(inside, (point, *(other for other in self.points if other is not point)), self.indices)
-
-
-Move = tuple[_Position, list[Part]]
-
-
-def _is_played(atom: Term) -> bool:
-    finite = atom.op in (Op.MAXIMUM, Op.MINIMUM) and atom.args[0].sort is INTEGER
-    return finite or atom.op is Op.GAME_VALUE or over_a_simplex(atom)
-
-
-def _is_about_games(term: Term) -> bool:
-    used = operators(term)
-    choices = filter(over_a_simplex, subterms(term)) if Op.SIMPLEX in used else ()
-    return Op.GAME_VALUE in used or any(Op.NORM not in operators(choice) for choice in choices)
-
-
-def _extremum(context: Context, term: Term) -> Theorem | None:
-    return context.once(("extremum", term), lambda: context.settle(k.extremum(term), TACTICAL))
-
-
-def _value_as(context: Context, matrix: Term, outer: Op) -> tuple[Theorem, Term] | None:
-    """The equation between val(A) and its max–min, or its min–max, and that term."""
-    name = "value of a game" if outer is Op.MAXIMUM else "minimax theorem"
-    equation = context.once((name, matrix), lambda: context.settle(use(context, name, A=matrix), DIRECT))
-    return equation and (context.vouch(equation), equation.conclusion.args[outer is Op.MAXIMUM])
-
-
-def _attained(position: _Position, term: Term) -> tuple[_Position, Theorem] | None:
-    """The position with a best point named, and the equation between the body there and the extremum."""
-    if (both := _extremum(position.context, term)) is None:
-        return None
-    best = k.obtain(k.conjunct(both, 1))
-    position = position.naming(b.make(Op.SOME, *both.conclusion.args[1].args), k.conjunct(best, 0))
-    return position, position.context.vouch(k.conjunct(best, 1))
-
-
-def _bound_at(context: Context, term: Term, point: Term) -> Theorem | None:
-    """That the extremum is at least as good as its body at the point."""
-    both = _extremum(context, term)
-    within = body_at(term, point, 2)
-    stated = (fact for fact in context.predicates if fact.conclusion.op is within.op is Op.MEMBER)
-    inside = next(
-        (renamed(fact, within) for fact in stated if canonical(fact.conclusion)[0] is canonical(within)[0]), None
-    )
-    inside = inside or (pure(context, *point.args) if point.op is Op.BASIS else context.prove(within, GLANCE))
-    bound = (
-        both and inside and context.settle(k.modus_ponens(k.instantiate(k.conjunct(both, 0), point), inside), GLANCE)
-    )
-    return bound and context.vouch(bound)
-
-
-def _cancelling(atom: Term, weight: Term, theorem: Theorem) -> Part:
-    """The multiple of the theorem in which the atom has this weight."""
-    row = fact_row(theorem)
-    [monomial] = normal(atom)
-    return weight if row.polynomial.get(monomial, 0) > 0 else b.negate(weight), row
-
-
-def _less(polynomial: Polynomial, parts: list[Part]) -> Polynomial:
-    return p.subtract(polynomial, p.add(p.multiply(normal(weight), row.polynomial) for weight, row in parts))
 
 
 class _Play:
@@ -133,9 +65,9 @@ class _Play:
         # For the games outside the goal, each optimal strategy's guarantee: an extremum that equals the value.
         self.guarantees: list[tuple[Theorem, Term]] = []
 
-    def with_optimal(self, position: _Position, matrix: Term, in_goal: bool) -> _Position:
+    def with_optimal(self, position: Position, matrix: Term, in_goal: bool) -> Position:
         for side in (Op.MINIMUM, Op.MAXIMUM) if self.minimax else (Op.MAXIMUM,):
-            if (opened := _value_as(position.context, matrix, side)) and (best := _attained(position, opened[1])):
+            if (opened := value_as(position.context, matrix, side)) and (best := attained(position, opened[1])):
                 position, equation = best
                 self.roles[position.points[0]] = (matrix, side)
                 if not in_goal:
@@ -147,7 +79,7 @@ class _Play:
                     ]
         return position
 
-    def win(self, position: _Position, gap: Term) -> Theorem | None:
+    def win(self, position: Position, gap: Term) -> Theorem | None:
         """That the gap has the wanted sign."""
         context = position.context
         context.search.spend(5)
@@ -157,7 +89,7 @@ class _Play:
             rest = (
                 self._end(after, term_of(polynomial))
                 if not parts
-                else self.win(after, term_of(_less(polynomial, parts)))
+                else self.win(after, term_of(less(polynomial, parts)))
             )
             if rest:
                 return self.joined(after.context, signed(gap, self.signs), [*parts, (b.ONE, fact_row(rest))])
@@ -171,15 +103,15 @@ class _Play:
             conclude(context, goal, parts + ([(b.ONE, fact_row(equation))] if equation else [])), DIRECT
         )
 
-    def _moves(self, position: _Position, polynomial: Polynomial) -> Iterator[Move]:
+    def _moves(self, position: Position, polynomial: Polynomial) -> Iterator[Move]:
         """One move of the opponent's, or all of ours for one extremum, or else the move that ends the game."""
         context, ours = position.context, []
-        for atom, weight, large in _extrema(context, polynomial):
+        for atom, weight, large in monotone_extrema(context, polynomial):
             parts, term = [], atom
             matrix = atom.args[0] if atom.op is Op.GAME_VALUE else game_of(atom) if self.minimax else None
             side = Op.MINIMUM if atom.op is Op.MINIMUM or (large and self.minimax) else Op.MAXIMUM
-            if matrix and (opened := _value_as(context, matrix, side)):
-                parts, term = [_cancelling(atom, weight, opened[0])], opened[1]
+            if matrix and (opened := value_as(context, matrix, side)):
+                parts, term = [cancelling(atom, weight, opened[0])], opened[1]
                 if atom.op is not Op.GAME_VALUE:
                     yield position, parts
                     return
@@ -187,11 +119,11 @@ class _Play:
                 continue
             if large == (term.op is Op.MAXIMUM):
                 ours.append((term, weight, parts))
-            elif best := _attained(position, term):
-                yield best[0], [*parts, _cancelling(term, weight, best[1])]
+            elif best := attained(position, term):
+                yield best[0], [*parts, cancelling(term, weight, best[1])]
                 return
         # A nested extremum comes first, since the opponent's answer to it is one more point to use.
-        ours.sort(key=lambda choice: (choice[0].args[0].sort is INTEGER, -_nesting(choice[0])))
+        ours.sort(key=lambda choice: (choice[0].args[0].sort is INTEGER, -nesting(choice[0])))
         if ours and ours[0][0].args[0].sort is not INTEGER:
             yield from self._choices(position, polynomial, *ours[0])
             return
@@ -200,7 +132,7 @@ class _Play:
             yield from self._choices(position, polynomial, *ours[0])
 
     def _choices(
-        self, position: _Position, polynomial: Polynomial, term: Term, weight: Term, parts: list[Part]
+        self, position: Position, polynomial: Polynomial, term: Term, weight: Term, parts: list[Part]
     ) -> Iterator[Move]:
         context, name = position.context, term.args[0]
         if name.sort is INTEGER:
@@ -214,8 +146,8 @@ class _Play:
             candidates = [*points, *(b.make(Op.BASIS, index, size) for index in indices), *uniform]
             candidates.sort(key=partial(self._promise, polynomial, term))
         for point in dict.fromkeys(candidates):
-            if bound := _bound_at(context, term, point):
-                yield position, [*parts, _cancelling(term, weight, bound)]
+            if bound := bound_at(context, term, point):
+                yield position, [*parts, cancelling(term, weight, bound)]
 
     def _promise(self, polynomial: Polynomial, term: Term, point: Term) -> tuple[int, int]:
         """Smaller for a point that cancels more, then for one that is optimal for this player in this game."""
@@ -231,15 +163,15 @@ class _Play:
         slope = linear_part(normal(body), term.args[0])
         return -shared, 2 * (side is not term.op) + (not slope or not matrix.free <= slope.free)
 
-    def _end(self, position: _Position, gap: Term) -> Theorem | None:
-        """With no choice left over strategies: the gap as it stands, or at each pure strategy in place of a mixed one."""
+    def _end(self, position: Position, gap: Term) -> Theorem | None:
+        """With no strategy left to choose: the gap as it stands, or at each pure strategy in place of a mixed one."""
         context, goal = position.context, signed(gap, self.signs)
         self.endings_left -= 1
         known = [
             fact
             for equation, term in self.guarantees
             for point in position.points
-            if point.sort is term.args[0].sort and (bound := _bound_at(context, term, point))
+            if point.sort is term.args[0].sort and (bound := bound_at(context, term, point))
             for fact in [context.settle(rewritten(bound, equation), GLANCE)]
             if fact
         ]
@@ -254,7 +186,7 @@ class _Play:
                 return theorem
         return None
 
-    def _at_pure(self, position: _Position, gap: Term, point: Term, slope: Term) -> Theorem | None:
+    def _at_pure(self, position: Position, gap: Term, point: Term, slope: Term) -> Theorem | None:
         context, [size] = position.context, point.sort.dimensions
         worst = context.settle(use(context, "some pure strategy does as well as a mixture", c=slope, y=point), GLANCE)
         if worst is None:
@@ -272,7 +204,7 @@ class _Play:
             every = for_each_place(context, b.forall(name, signed(rest, self.signs), b.between(b.ONE, name, size)), at)
         else:
             inside = context.over(name, b.between(b.ONE, name, size))
-            every = inside.close(self.win(_Position(inside, position.points, (name, *position.indices)), rest))
+            every = inside.close(self.win(Position(inside, position.points, (name, *position.indices)), rest))
         if every is None:
             return None
         there = k.modus_ponens(k.instantiate(every, index), within)
@@ -281,47 +213,31 @@ class _Play:
         return context.settle(conclude(context, signed(gap, self.signs), parts), GLANCE)
 
 
-def _nesting(term: Term) -> int:
-    """How many extrema are nested here."""
-    return 1 + max(
-        (
-            _nesting(atom)
-            for atom in atoms_of(normal(term.args[1]))
-            if _is_played(atom) and atom.op is not Op.GAME_VALUE
-        ),
-        default=0,
-    )
+def _averages(context: Context, gap: Term) -> Iterator[Term]:
+    """The mean of each sequence of vectors that the gap, or a general fact about strategies, adds up."""
+    stated = (clause.shape for clause in context.clauses if Op.SIMPLEX in clause.shape.operators)
+    gaps = (oriented(shape.conclusion)[0] for shape in stated if is_arithmetic(shape.conclusion))
+    summing = (canonical(term)[0] for term in (gap, *gaps) if Op.SUM in operators(term))
+    for total in Pool(summing).by_op[Op.SUM]:
+        if not total.sort.scalar and total.free <= context.variables:
+            yield b.divide(total, b.shifted(b.subtract(total.args[3], total.args[2]), 1))
 
 
-def _extrema(context: Context, polynomial: Polynomial) -> Iterator[tuple[Term, Term, bool]]:
-    """Each value or extremum in which the polynomial is monotone, its weight, and whether it must be shown large."""
-    for atom in filter(_is_played, atoms_of(polynomial)):
-        powers = {monomial: dict(monomial)[atom] for monomial in polynomial if atom in dict(monomial)}
-        # A value that is weighted by a probability is a payoff of some other game, and is left as it is.
-        weighted = any(other.op is Op.ENTRY for monomial in powers for other, _ in monomial)
-        if set(powers.values()) == {1} and not weighted:
-            weight = term_of({p.times(monomial, ((atom, -1),)): polynomial[monomial] for monomial in powers})
-            if (large := has_sign(context, weight, s.NONNEGATIVE)) or has_sign(context, weight, s.NONPOSITIVE):
-                yield atom, weight, large
-
-
-def _start(context: Context, *terms: Term) -> _Position:
-    """The position in which the strategies are those that the context or the terms name."""
+def _start(context: Context, gap: Term) -> Position:
+    """The position in which the strategies are those that the context or the gap names."""
     stated = [fact.conclusion for fact in reversed(context.predicates)]
     points = [fact.args[0] for fact in stated if fact.op is Op.MEMBER and fact.args[1].op is Op.SIMPLEX]
-    vectors = Pool(terms).values(b.make(Op.ONES, b.ONE).sort)
-    points += (
-        vector
-        for vector in vectors
-        if vector.op in (Op.APPLY, Op.VARIABLE) and context.prove(b.member(vector, simplex_of(vector)), GLANCE)
-    )
-    return _Position(context, tuple(dict.fromkeys(canonical(point)[0] for point in points)))
+    named = (term for op in (Op.VARIABLE, Op.APPLY) for term in Pool([gap]).by_op[op] if term.sort.kind is Kind.VECTOR)
+    for vector in (canonical(vector)[0] for vector in (*named, *_averages(context, gap))):
+        if context.prove(b.member(vector, simplex_of(vector)), GLANCE):
+            points.append(vector)
+    return Position(context, tuple(dict.fromkeys(canonical(point)[0] for point in points)))
 
 
-def _facts(position: _Position, gap: Term) -> list[Theorem]:
+def _facts(position: Position, gap: Term) -> list[Theorem]:
     """The nearest facts that speak of games, and of something in the gap."""
     context = position.context
-    clauses = [clause for clause in reversed(context.clauses) if _is_about_games(clause.shape.conclusion)]
+    clauses = [clause for clause in reversed(context.clauses) if is_about_games(clause.shape.conclusion)]
     pool = Pool([gap])
     for point in position.points:
         pool.offer(point)
@@ -331,7 +247,7 @@ def _facts(position: _Position, gap: Term) -> list[Theorem]:
         for fact in facts
         if is_arithmetic(fact.conclusion)
         and fact.conclusion.op is not Op.UNEQUAL
-        and _is_about_games(difference := simplified(context, oriented(fact.conclusion)[0], UNFOLDED))
+        and is_about_games(difference := simplified(context, oriented(fact.conclusion)[0], UNFOLDED))
         and (not difference.free or not difference.free.isdisjoint(gap.free))
     ][:_MOST_FACTS]
 
@@ -364,7 +280,7 @@ def _search(context: Context, goal: Term, minimax: bool, effort: int) -> Theorem
             s.NONNEGATIVE if strict else signs,
             _MOST_ENDINGS[effort] // (1 + 3 * len(parts)),
         )
-        if rest := play.win(position, term_of(_less(normal(gap), parts))):
+        if rest := play.win(position, term_of(less(normal(gap), parts))):
             return play.joined(position.context, goal, [*parts, (b.ONE, fact_row(rest))])
     return None
 
@@ -373,7 +289,7 @@ def play_out(context: Context, goal: Term, effort: int) -> Theorem | None:
     if context.vocabulary.isdisjoint((Op.GAME_VALUE, Op.SIMPLEX)) or not goal.args[0].sort.scalar:
         return None
     gap = simplified(context, oriented(goal)[0], UNFOLDED)
-    if not (played := _is_about_games(gap)) and not _is_a_payoff(context, gap):
+    if not (played := is_about_games(gap)) and not _is_a_payoff(context, gap):
         return None
     if goal.op is Op.EQUAL:
         return from_both_sides(context, goal, DIRECT + 1)
@@ -400,7 +316,7 @@ def by_optimal_strategies(context: Context, goal: Term, effort: int) -> Theorem 
     matrices = [*(node.args[0] for node in nodes if node.op is Op.GAME_VALUE), *products]
     for matrix in dict.fromkeys(canonical(matrix)[0] for matrix in matrices if matrix.free <= context.variables):
         play = _Play(s.NONNEGATIVE, True, GLANCE)
-        position = play.with_optimal(_Position(context), matrix, in_goal=False)
+        position = play.with_optimal(Position(context), matrix, in_goal=False)
         known = position.context.knowing(equation for equation, _ in play.guarantees)
         for point in (point for point in position.points if point.sort is name.sort):
             if theorem := context.search.within(0.5, partial(known.prove, body_at(goal, point), DIRECT)):

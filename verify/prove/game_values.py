@@ -1,6 +1,6 @@
 """Rewriting the value of a game by the structure of its matrix. Entries: `game_value`, `best_payoff`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from verify import kernel as k
 from verify.kernel import Theorem
@@ -70,7 +70,7 @@ def _diagonal(context: Context, term: Term) -> Theorem | None:
         next((place for place in places if has_sign(context, b.entry(vector, place), signs)), None)
         for signs in (s.NONNEGATIVE, s.NONPOSITIVE)
     )
-    return high and low and use(context, "a diagonal of both signs", v=vector, i=high, j=low)
+    return use(context, "a diagonal of both signs", v=vector, i=high, j=low) if high and low else None
 
 
 def _parallel(context: Context, term: Term) -> Theorem | None:
