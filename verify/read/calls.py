@@ -99,6 +99,8 @@ def call(context: Context, name: Node, group: Node) -> tuple[Term, Node | None] 
     if symbol is None and (term := _standard(context, name, group)):
         return term, None if name.text == marks.SIMPLEX else name.sup
     if symbol and symbol.sort.scalar:
+        if marks.is_word(name.text) and _names_an_algorithm(context, group):
+            return resolve(context, name)
         if (
             symbol.doubt
             and group.kind == "()"
@@ -137,6 +139,15 @@ def call(context: Context, name: Node, group: Node) -> tuple[Term, Node | None] 
         if all(index.sort is INTEGER for index in indices):
             return build.entry(head, *indices), sup
     return None
+
+
+def _names_an_algorithm(context: Context, group: Node) -> bool:
+    """The OGD of Regret(OGD), which is a label and no factor."""
+    inside = group.kids[0].kids if group.kids[0].kind == "product" else group.kids
+    if group.kind != "()" or len(group.kids) > 1 or not all(kid.kind == "name" and kid.bare for kid in inside):
+        return False
+    capitals = all(marks.stem(kid.text).isupper() or marks.is_word(kid.text) for kid in inside)
+    return capitals and any(symbol_of(context, kid) is None for kid in inside)
 
 
 def _standard(context: Context, name: Node, group: Node) -> Term | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from verify.read import notation as marks
@@ -112,6 +112,9 @@ class Claims:
             if link.sign.text == "\\approx" and self.scope.doubts:
                 self.reading.remark(link.sign.start, link.sign.end, "not checked", "an approximation is no exact claim")
                 continue
+            if self.scope.doubts and not display.inline and self._has_an_order_of_growth(link.node):
+                self.reading.remark(link.sign.start, link.sign.end, "not checked", "this display hides a constant in O")
+                continue
             first, last = link.sign.start, link.sign.end
             if link.node.kind in ("chain", "implies"):
                 left = link.node.kids[-3]
@@ -124,6 +127,11 @@ class Claims:
             except Misread as failure:
                 if not quiet:
                     self.unread(failure, link.text, display, first, last, link.sign.start)
+
+    def _has_an_order_of_growth(self, node: Node) -> bool:
+        products = (inner.kids for inner in walk(node) if inner.kind == "product")
+        called = (name for kids in products for name, group in pairwise(kids) if group.kind == "()" and name.bare)
+        return any(name.text in marks.ORDERS_OF_GROWTH and not self.scope.get(name.text) for name in called)
 
     def unread(self, failure: Misread, text: str, display: Display, start: int, end: int, sign: int) -> None:
         """The place is that of the fault, unless that is on another line than the step's sign."""

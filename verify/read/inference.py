@@ -72,6 +72,8 @@ class Inference:
             and set(marks.index_letters(name.sup)) <= {"t", "k"}
         ):
             self.raised.add(name.text)
+        if name.text in ("w", "\\theta") and not name.sub and marks.is_named(name.sup, "t"):
+            self.raised.add(name.text)
 
     def is_sequence(self, name: Node) -> bool:
         if name.sub is None:
@@ -250,6 +252,9 @@ class Inference:
         if kind in FORMULAS:
             return self._formula(node)
         shapes = [self._shape(kid) for kid in node.kids if kid.kind != "dots"]
+        if kind == "negate" and node.kids[0].text.startswith("\\arg"):
+            # A common slip for min, which must not make the points numbers.
+            return Shape()
         if kind in ("add", "negate", "list", "script") or (kind in ("()", "[]", "\\{\\}") and len(shapes) == 1):
             for shape in shapes[1:]:
                 shapes[0].unify(shape)

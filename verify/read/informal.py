@@ -106,6 +106,8 @@ class Informal:
             lasting = cued.role != "suppose" or place == "theorem"
             if lasting and self.absorb_new(clause, cued.role != "aside"):
                 continue
+            if place == "definition" and self._is_update(clause) and self.recall_rule(clause):
+                continue
             nodes = [clause.quantified(n) for n in (clause.node, *description(clause)) if n.kind in FORMULAS]
             if cued.role == "aside" or not nodes or clause.node.kind == "signature":
                 continue
@@ -119,6 +121,10 @@ class Informal:
                     self._lingering += [node] if cued.role != "recall" else []
             elif self.scope.doubts:
                 self._suspect(nodes[0])
+
+    def _is_update(self, clause: Clause) -> bool:
+        found = head(clause, self.scope) if is_equation(clause.node) else None
+        return found is not None and self._is_stepped(found.name)
 
     def _is_stated(self, node: Node) -> bool:
         """Whether prose only repeats what the context has."""

@@ -202,13 +202,21 @@ class Keywords:
             self._assume(clause, clauses)
 
     def _assume(self, clause: Clause, clauses: list[Clause]) -> None:
+        fixing = not self._is_about_all_rounds(clause)
         try:
             with self.scope.attempt(clause.node.start):
-                state(Context(self.reading, roots(clauses)), clause, Manner("assume"))
+                state(Context(self.reading, roots(clauses)), clause, Manner("assume"), fixing)
         except Misread:
             if not self.scope.doubts:
                 raise
-            state(Context(self.reading, roots(clauses), afresh=True), clause, Manner("assume"))
+            state(Context(self.reading, roots(clauses), afresh=True), clause, Manner("assume"), fixing)
+
+    def _is_about_all_rounds(self, clause: Clause) -> bool:
+        """A theorem in informal notes that assumes something of f_t means every f_t."""
+        terms = [name for name in names_in(clause.node) if name.sub and is_time(name.sub)]
+        symbols = [self.scope.get(name.text + "_") for name in terms]
+        stating = self.scope.frame.block.kind == "theorem" and not self.scope.in_comment
+        return stating and bool(symbols) and all(symbol and symbol.doubt for symbol in symbols)
 
     def _is_known(self, clause: Clause) -> bool:
         return all(name.kind != "name" or self.scope.get(name.text) for name in members(subjects(clause.node)))
