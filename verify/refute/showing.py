@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.evaluate import NoValue, identities
+from verify.evaluate import NoValue, Unsettled, identities
 from verify.evaluate.definitions import dependencies, peeled
 from verify.evaluate.functions import Curve, Spline, Table
 from verify.evaluate.numbers import HALF, Infinite, Irrational, approximate, simplest
@@ -20,7 +20,7 @@ from verify.terms import INTEGER, OUTCOME, REAL, RELATIONS, Kind, Op, Sort, Term
 from verify.terms.printing import latex, text
 from verify.terms.sorts import vector_sort
 
-_MOST_TERMS = 14
+_MOST_TERMS, _DEEPEST = 14, 4
 
 
 def witness_at(point: Point) -> Witness:
@@ -58,7 +58,9 @@ def _shown(term: Term) -> Shown:
 
 def _entries(point: Point, name: Term) -> Iterator[tuple[Shown, Shown]]:
     evaluator, layout = point.evaluator, point.layout
-    if name in layout.problem.rules and name.sort.kind in (Kind.FUNCTION, Kind.SET):
+    if name.sort is OUTCOME:
+        yield Shown("the outcome ω", r"\omega"), _value(evaluator.value(name, {}), INTEGER)
+    elif name in layout.problem.rules and name.sort.kind in (Kind.FUNCTION, Kind.SET):
         # Its equations are in the document; only the terms that they leave open need showing.
         for slot in [slot for slot in layout.active if slot[0] is name and len(slot[1]) == 1]:
             yield from _named(build.apply(name, build.number(slot[1][0])), point.get(slot), point)
@@ -191,29 +193,31 @@ def _scalar(value: Any) -> Term | None:
     return None
 
 
-def _form(top: identities.Sum, bottom: identities.Sum | None = None) -> Term:
+def _form(top: identities.Sum, bottom: identities.Sum | None = None, *, depth: int = 0) -> Term:
+    if depth > _DEEPEST:
+        raise Unsettled("a form that is too deep to show")
     terms = []
     for monomial, coefficient in top.items():
         radicand = math.prod(atom[1] for atom, exponent in monomial if atom[0] == "integer" and exponent == (1, 2))
-        factors = [_atom(atom, exponent) for atom, exponent in monomial if (atom[0], exponent) != ("integer", (1, 2))]
+        factors = [_atom(atom, exponent, depth + 1) for atom, exponent in monomial if (atom[0], exponent) != ("integer", (1, 2))]
         factors += [build.power(build.number(radicand), build.HALF)] * (radicand > 1)
         whole = [build.number(abs(int(coefficient.p)))] * (abs(coefficient.p) != 1 or not factors)
         term = build.multiply(*whole, *sorted(factors, key=text))
         term = build.divide(term, build.number(int(coefficient.q))) if coefficient.q != 1 else term
         terms.append(term if coefficient > 0 else build.negate(term))
     whole_sum = build.add(*sorted(terms, key=lambda term: (term.op is Op.NEGATE, text(term))))
-    return whole_sum if bottom is None or bottom == {frozenset(): 1} else build.divide(whole_sum, _form(bottom))
+    return whole_sum if bottom is None or bottom == {frozenset(): 1} else build.divide(whole_sum, _form(bottom, depth=depth))
 
 
-def _atom(atom: identities.Atom, exponent: tuple[int, int]) -> Term:
+def _atom(atom: identities.Atom, exponent: tuple[int, int], depth: int) -> Term:
     kind, inside = atom
     power = build.number(Fraction(*exponent))
     if kind == "exp":
-        argument = _form(*map(dict, inside))
+        argument = _form(*map(dict, inside), depth=depth)
         return build.make(
             Op.EXP, power if argument is build.ONE else build.multiply(*[power] * (power is not build.ONE), argument)
         )
-    base = build.make(Op.PI) if kind == "pi" else build.number(inside) if kind == "integer" else _form(dict(inside))
+    base = build.make(Op.PI) if kind == "pi" else build.number(inside) if kind == "integer" else _form(dict(inside), depth=depth)
     base = build.make(Op.LOG, base) if kind == "log" else base
     return base if power is build.ONE else build.power(base, power)
 
