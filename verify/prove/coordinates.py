@@ -19,7 +19,7 @@ from verify.prove.rows import atoms_of, term_of
 from verify.prove.unfolding import unfoldings
 from verify.terms import Kind, Op, Term
 from verify.terms import build as b
-from verify.terms.binding import body_at, fresh
+from verify.terms.binding import body_at, fresh, subterms
 
 _LARGEST_WRITTEN_OUT = 12
 _MARKS = frozenset({Op.ENTRY, Op.NORM_ONE, Op.NORM_INFINITY, Op.ONES, Op.TABULATE, Op.BASIS, Op.VECTOR})
@@ -140,6 +140,16 @@ def fold(context: Context, total: Term) -> Theorem | None:
     opening = tuple(filter(None, (as_vector(factor, index, size) for factor in factors)))
     equation = expansion(context, opening) if len(opening) == len(factors) else None
     return equation and k.restate(b.equal(total, equation.conclusion.args[0]), symmetric(equation))
+
+
+def rounds_outside(context: Context, total: Term) -> Theorem | None:
+    """Σᵢ Σₜ as Σₜ Σᵢ where i runs over coordinates, so that the inner sum can be folded."""
+    index, inner = total.args[:2]
+    if inner.op is not Op.SUM or any(index in limit.free for limit in inner.args[2:]):
+        return None
+    entries = [node for node in subterms(inner.args[1]) if node.op is Op.ENTRY]
+    moving = any(node.args[1] is index and node.args[0].op is Op.APPLY for node in entries)
+    return k.exchange(total) if moving and all(node.args[1] is not inner.args[0] for node in entries) else None
 
 
 def is_distribution(context: Context, vector: Term) -> bool:

@@ -110,14 +110,12 @@ def _order(context: Context, name: str, x: Term, y: Term, effort: int = GLANCE) 
     return use(context, f"{name} increases" + " strictly" * (signs == s.POSITIVE), x=x, y=y)
 
 
-def _weighed(context: Context, bound: Theorem, factor: Monomial) -> Theorem | None:
-    """The bound times the factor that it has in a sum, since nothing else there would call for that multiple."""
-    weight = p.monomial_term(factor)
-    if not has_sign(context, weight, s.NONNEGATIVE):
+def _weighed(context: Context, bound: Theorem | None, weight: Term) -> Theorem | None:
+    """The bound times a factor that it has in the step, where nothing else would call for that multiple."""
+    if bound is None or not weight.sort.scalar or not has_sign(context, weight, s.NONNEGATIVE):
         return None
-    return conclude(
-        context, signed(b.multiply(weight, oriented(bound.conclusion)[0]), s.NONNEGATIVE), [(weight, fact_row(bound))]
-    )
+    claim = signed(b.multiply(weight, oriented(bound.conclusion)[0]), s.NONNEGATIVE)
+    return conclude(context, claim, [(weight, fact_row(bound))])
 
 
 def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
@@ -138,11 +136,8 @@ def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[The
             convexity = y is not b.ZERO and (x in outer or (x is not b.ZERO and len(found.large) > 1))
             if (convexity or in_sight(b.subtract(y, x))) and problem.is_new("exp tangent", x, y):
                 tangent = use(context, "exponential above its tangent", x=x, y=y)
-                yield (
-                    _weighed(context, tangent, found.large[y])
-                    if tangent and x in outer and y in found.large
-                    else tangent
-                )
+                weight = p.monomial_term(found.large.get(y, ()))
+                yield _weighed(context, tangent, weight) if x in outer else tangent
             if problem.is_new("exp order", x, y, problem.premise_effort):
                 yield _order(context, "exponential", x, y, problem.premise_effort)
     curved = problem.round > 1 or _degree(*problem.goals) > 1
@@ -165,11 +160,11 @@ def _exp_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[The
 
 
 def _chords(problem: Problem, exponent: Term) -> Iterator[Theorem | None]:
-    """exp(λx) ≤ 1 − λ + λ exp(x), for each factor λ of the exponent that lies in [0, 1] and also stands outside it."""
+    """exp(qx) ≤ 1 − q + q exp(x), for each factor q of the exponent that lies in [0, 1] and also stands outside it."""
     for atom, count in p.factor_out(normal(exponent))[1]:
         if count == 1 and atom in problem.atoms:
             rest = term_of(p.multiply(normal(exponent), {((atom, -1),): UNIT}))
-            yield use(problem.context, "exponential below its chord", x=rest, **{"lambda": atom})
+            yield use(problem.context, "exponential below its chord", x=rest, q=atom)
 
 
 def _log_bounds(problem: Problem, polynomials: list[Polynomial]) -> Iterator[Theorem | None]:
@@ -241,7 +236,10 @@ def _power_bounds(problem: Problem) -> Iterator[Theorem | None]:
                     context, "Bernoulli's inequality for real exponents", a=a, r=n
                 )
             if Op.EXP in context.vocabulary:
-                yield use(context, "a power below an exponential", a=a, n=n)
+                yield (bound := use(context, "a power below an exponential", a=a, n=n))
+                products = (term.args for term in problem.pool.by_op[Op.MULTIPLY] if b.power(a, n) in term.args)
+                beside = (factor for factors in products for factor in factors if len(normal(factor)) > 1)
+                yield from (_weighed(context, bound, factor) for factor in beside)
             if not has_sign(context, a, s.POSITIVE):
                 yield use(context, "powers of a fraction decrease", a=a, m=b.ZERO, n=n)
     for (a, m), (other, n) in permutations(powers, 2):

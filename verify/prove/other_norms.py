@@ -98,7 +98,7 @@ def at_the_largest_coordinate(context: Context, goal: Term, effort: int) -> Theo
     smaller = atoms_of({monomial: value for monomial, value in gap.items() if value < 0})
     norm = next((atom for atom in smaller if atom.op is Op.NORM_INFINITY), None)
     attained = norm and context.settle(use(context, "the ∞-norm is attained", x=norm.args[0]), effort)
-    if not attained:
+    if not norm or not attained:
         return None
     chosen = k.obtain(attained)
     place = b.make(Op.SOME, *attained.conclusion.args)

@@ -46,7 +46,7 @@ def use_over(summed: Summed, name: str, part: int = 0, **bodies: Term) -> Theore
     """A library fact about sequences from m to n."""
     values = {key: sequence(summed, body) for key, body in bodies.items() if key != "j"}
     low, high = summed.limits
-    return use(summed.outside, name, part=part, m=low, n=high, **(bodies | values))
+    return use(summed.outside, name, (), GLANCE, part, m=low, n=high, **(bodies | values))
 
 
 def sums_in(context: Context, terms: list[Term]) -> Iterator[tuple[Summed, Term]]:
@@ -81,9 +81,9 @@ def one_term(problem: Problem) -> Iterator[Theorem | None]:
         needed = _selected(canonical(body)[0], summed.index)
         for place in places if needed else ():
             there = {canonical(substitute(pick, {summed.index: place}))[0] for pick in needed}
-            if there <= seen and place is not problem.context.bound and problem.is_new("one term", body, place):
-                if has_sign(summed.inside, body, s.NONNEGATIVE):
-                    yield use_over(summed, "one term of a sum", a=body, j=place)
+            wanted = there <= seen and place is not context.bound and problem.is_new("one term", body, place)
+            if wanted and has_sign(summed.inside, body, s.NONNEGATIVE):
+                yield use_over(summed, "one term of a sum", a=body, j=place)
 
 
 def cauchy_schwarz_for_sums(problem: Problem) -> Iterator[Theorem | None]:
@@ -105,6 +105,7 @@ def cauchy_schwarz_for_sums(problem: Problem) -> Iterator[Theorem | None]:
         summed = Summed.over(problem.context, limits)
         known = list(monomials)[: _MOST_SUMS + 1]
         known += [((atom, 1),) for atom in atoms_of(dict.fromkeys(known, UNIT)) if _is_a_weight(summed, atom)]
+        known += [p.raised(part, 2) for part in known if any(count.denominator == 2 for _, count in part)]
         for first, second in combinations(dict.fromkeys(known), 2):
             for middle in known:
                 a, other, c = (p.monomial_term(monomial) for monomial in (first, second, middle))
@@ -121,9 +122,9 @@ def weighted(summed: Summed, body: Term) -> Iterator[tuple[Term, Term]]:
     """The ways to write the summand as wᵢxᵢ, where the sum is over all the coordinates of w: w and xᵢ."""
     polynomial = normal(body)
     for atom in atoms_of(polynomial):
-        if atom.op is Op.ENTRY and atom.args[1] is summed.index and all((atom, 1) in part for part in polynomial):
-            if summed.limits == (b.ONE, dimension(atom.args[0])) and summed.index not in atom.args[0].free:
-                yield atom.args[0], term_of({p.times(part, ((atom, -1),)): size for part, size in polynomial.items()})
+        common = atom.op is Op.ENTRY and atom.args[1] is summed.index and all((atom, 1) in part for part in polynomial)
+        if common and summed.limits == (b.ONE, dimension(atom.args[0])) and summed.index not in atom.args[0].free:
+            yield atom.args[0], term_of({p.times(part, ((atom, -1),)): size for part, size in polynomial.items()})
 
 
 def as_a_mean(summed: Summed, body: Term) -> Iterator[tuple[Term, Term]]:

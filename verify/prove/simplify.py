@@ -78,7 +78,7 @@ REWRITES: dict[Op, list[tuple[int, Rewrite]]] = {
     Op.ABS: [(UNFOLDED, powers.resolve_absolute_value), (UNFOLDED, powers.factor_inside)],
     Op.LOG: [(UNFOLDED, powers.factor_inside)],
     Op.POWER: [(UNFOLDED, powers.split_root), (UNFOLDED, denest), (UNFOLDED, powers.symbolic_power)],
-    Op.SUM: [(UNFOLDED, ranges.count), (UNFOLDED, ranges.empty), (UNFOLDED, coordinates.fold), (ALIGNED, ranges.shift), (ALIGNED, ranges.align), (ALIGNED, closed_form)],
+    Op.SUM: [(UNFOLDED, ranges.count), (UNFOLDED, ranges.empty), (UNFOLDED, coordinates.fold), (UNFOLDED, coordinates.rounds_outside), (ALIGNED, ranges.shift), (ALIGNED, ranges.align), (ALIGNED, closed_form)],
     Op.PRODUCT: [(UNFOLDED, ranges.empty), (ALIGNED, _product), (ALIGNED, ranges.shift), (ALIGNED, ranges.align)],
     Op.INNER: [(UNFOLDED, coordinates.total_probability)],
     Op.NORM_ONE: [(UNFOLDED, coordinates.homogeneous)],
