@@ -23,13 +23,15 @@ from verify.grade.errors import GradeError
 
 Work = Callable[[Any, Sequence[int]], Iterable[Any]]
 _START_UP_SECONDS = 600
+# Time is counted on the processor, so that a busy machine changes no mark. The clock is only a backstop.
+_CLOCK_FACTOR = 1 if sys.platform == "win32" else 8
 # Terms are interned for good, so a process is replaced before it has seen enough of them to near its limit.
 _JOBS_PER_PROCESS = 500
 
 
 @dataclass(frozen=True)
 class Limits:
-    """`seconds` is for one part of a job, and `megabytes` for one process."""
+    """`seconds` of processor time are for one part of a job, and `megabytes` for one process."""
 
     seconds: float = 30
     megabytes: int = 1500
@@ -59,6 +61,12 @@ def _leave_with_parent() -> None:
         os._exit(1)
 
 
+def _allow(seconds: float) -> None:
+    """The signal ends the process even in the middle of a library's own code."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
 def _serve(pipe: Any, prepare: Callable[[], Work], limits: Limits) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
@@ -74,8 +82,12 @@ def _serve(pipe: Any, prepare: Callable[[], Work], limits: Limits) -> None:
         work = prepare()
         pipe.send(None)
         while True:
-            for answer in work(*pipe.recv()):
+            job = pipe.recv()
+            _allow(limits.seconds)
+            for answer in work(*job):
+                _allow(limits.seconds)
                 pipe.send(answer)
+            _allow(0)
     except EOFError:
         return
     except MemoryError:
@@ -94,12 +106,16 @@ class _Worker:
         theirs.close()
         self.job: _Job | None = None
         self.jobs_done = 0
+        self.too_slow = Failure(f"checking took longer than the time limit of {limits.seconds:g} s")
         self.deadline = time.monotonic() + _START_UP_SECONDS
 
     def receive(self) -> Any:
         try:
             return self.pipe.recv()
         except (EOFError, OSError):
+            self.process.join(5)
+            if sys.platform != "win32" and self.process.exitcode == -signal.SIGPROF:
+                return self.too_slow
             return Failure("the checker's process died, most likely for lack of memory")
 
     def stop(self) -> None:
@@ -127,7 +143,7 @@ def run_jobs(
                 if worker.pipe in ready:
                     answer = worker.receive()
                 elif time.monotonic() >= worker.deadline and not worker.pipe.poll():
-                    answer = Failure(f"checking took longer than the time limit of {limits.seconds:g} s")
+                    answer = worker.too_slow
                 else:
                     continue
                 job, failed = worker.job, isinstance(answer, Failure)
@@ -148,7 +164,7 @@ def run_jobs(
                     worker.job = waiting.popleft()
                     with suppress(OSError):  # A process that has died is noticed when its pipe is next read.
                         worker.pipe.send((worker.job.payload, range(len(worker.job.answers), parts)))
-                worker.deadline = time.monotonic() + limits.seconds
+                worker.deadline = time.monotonic() + _CLOCK_FACTOR * limits.seconds
     finally:
         for worker in running:
             worker.stop()
