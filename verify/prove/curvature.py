@@ -153,8 +153,8 @@ def _has_gradient(context: Context, goal: Term, effort: int) -> Theorem | None:
 
 
 def _convex_domain(context: Context, goal: Term, effort: int) -> Theorem | None:
-    if goal.args[0] is b.everything(goal.args[0].sort.parts[0]):
-        return cite(context, "a set that holds its segments is convex", K=goal.args[0])
+    if goal.args[0].op is Op.SET:
+        return cite(context, "a set that holds its segments is convex", effort=effort, K=goal.args[0])
     names = {Op.CONVEX: "a convex function", Op.STRONGLY_CONVEX: "a strongly convex function"}
     facts = [fact.conclusion for fact in context.predicates] + [clause.shape.conclusion for clause in context.clauses]
     for fact in facts:

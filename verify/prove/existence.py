@@ -70,7 +70,7 @@ def by_compactness(context: Context, goal: Term, effort: int) -> Theorem | None:
 
 
 def _bounds(context: Context, limit: Term, claim: Term) -> Iterator[Term]:
-    """For "some c bounds the body throughout the range": the body at its best points, the range's size, a known bound."""
+    """For "some c bounds the body throughout": the range's size, a known bound, or the body at its best point."""
     name = fresh(claim.args[0], context.variables | claim.free)
     within, comparison = _ranged(body_at(claim, name))
     if comparison.op not in ORDERINGS or comparison.args[1] is not limit:
@@ -79,7 +79,11 @@ def _bounds(context: Context, limit: Term, claim: Term) -> Iterator[Term]:
     if size := radius(name, within):
         yield size
     for part in b.conjuncts(within):
-        if part.op is Op.AT_MOST and part.args[0].op in (Op.NORM_ONE, Op.NORM_INFINITY) and part.args[0].args == (name,):
+        if (
+            part.op is Op.AT_MOST
+            and part.args[0].op in (Op.NORM_ONE, Op.NORM_INFINITY)
+            and part.args[0].args == (name,)
+        ):
             factor = b.ONE if part.args[0].op is Op.NORM_ONE else b.power(name.sort.dimensions[0], b.HALF)
             yield b.multiply(factor, part.args[1])
     ends = [side for part in b.conjuncts(within) if part.op in ORDERINGS and name in part.args for side in part.args]
@@ -88,7 +92,7 @@ def _bounds(context: Context, limit: Term, claim: Term) -> Iterator[Term]:
     for shape in (clause.shape for clause in reversed(context.clauses)):
         if shape.variables and shape.conclusion.op in ORDERINGS:
             sides = (side for side in shape.conclusion.args if side.free.isdisjoint(shape.variables))
-            yield from (side for side in sides if side.free and not side.height)
+            yield from (side for side in sides if side.free and (side.op is Op.SOME or not side.height))
     yield b.ONE
     for point in good_points(context, name, comparison.args[0], within, comparison.op is Op.AT_MOST)[0][:1]:
         yield substitute(comparison.args[0], {name: point})
@@ -114,6 +118,9 @@ def _guesses(context: Context, goal: Term) -> Iterator[Term]:
         yield from _bounds(context, bound, body)
         if _as_supremum(goal):
             return
+    strict = [part for part in b.conjuncts(body) if part.op in (Op.BELOW, Op.ABOVE) and bound in part.args]
+    if len(ends := [side for part in strict for side in part.args if bound not in side.free]) == 2:
+        yield b.multiply(b.HALF, b.add(*ends))
     for part in b.conjuncts(body):
         if part.op in (Op.EQUAL, Op.AT_MOST, Op.AT_LEAST) and bound in part.args:
             yield from (side for side in part.args if bound not in side.free)
@@ -144,11 +151,11 @@ def by_example(context: Context, goal: Term, effort: int) -> Theorem | None:
         guesses, known = good_points(context, name, *aim)
         points, facts = points + guesses, facts + known
     inside = context.remember(("examples", *facts), lambda: context.knowing(facts)) if facts else context
-    values = (canonical(guess)[0] for guess in (*points, *_guesses(context, goal)) if fits(guess.sort, name.sort))
-    values = list(islice(dict.fromkeys(values), _MOST_GUESSES))
+    fitting = (canonical(guess)[0] for guess in (*points, *_guesses(context, goal)) if fits(guess.sort, name.sort))
+    values = list(islice(dict.fromkeys(fitting), _MOST_GUESSES))
     for level in dict.fromkeys((GLANCE, min(effort, DIRECT), effort)):
         for value in values[: 3 if level > DIRECT else None]:
-            if theorem := inside.prove(body_at(goal, value), level):
-                if theorem := inside.settle(k.exhibit(goal, value, theorem), effort):
-                    return theorem
+            shown = inside.prove(body_at(goal, value), level)
+            if shown and (theorem := inside.settle(k.exhibit(goal, value, shown), effort)):
+                return theorem
     return None

@@ -14,10 +14,10 @@ from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.defined import beats, exists_extremum, reach
 from verify.kernel.normal import canonical, normal
-from verify.prove.context import DIRECT, TACTICAL, Context, operators
+from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, operators
 from verify.prove.derived import use
 from verify.prove.matching import Pool
-from verify.prove.optima import UPWARDS, held_by, optimum
+from verify.prove.optima import UPWARDS, at_a_point, held_by, optimum
 from verify.prove.rows import atoms_of, is_arithmetic, oriented, term_of
 from verify.prove.sign_search import has_sign
 from verify.prove.simplify import ALIGNED, UNFOLDED, simplified
@@ -26,12 +26,15 @@ from verify.prove.tactics import from_parts
 from verify.terms import EXTREMA, ORDERINGS, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
+from verify.terms.sorts import fits
 
 _MOST_OPENED = 10
 _EARLY_SHARE = 0.6
 
 
-def good_points(context: Context, name: Term, body: Term, within: Term, upwards: bool) -> tuple[list[Term], list[Theorem]]:
+def good_points(
+    context: Context, name: Term, body: Term, within: Term, upwards: bool
+) -> tuple[list[Term], list[Theorem]]:
     """Points at which the body may be largest (or smallest), and what is known of them."""
     within = described(context, within)
     body = simplified(context.over(name, within), body, ALIGNED)
@@ -47,7 +50,10 @@ def good_points(context: Context, name: Term, body: Term, within: Term, upwards:
 
 def _unopened(context: Context, goal: Term) -> list[Term]:
     """The extrema of the goal or, once those are open, of the facts about what it mentions."""
-    formulas = [goal, *(fact.conclusion for fact in reversed(context.relations) if not fact.conclusion.free.isdisjoint(goal.free))]
+    formulas = [
+        goal,
+        *(fact.conclusion for fact in reversed(context.relations) if not fact.conclusion.free.isdisjoint(goal.free)),
+    ]
     for formula in formulas:
         if is_arithmetic(formula) and (formula.height or formula is goal):
             pool = Pool([simplified(context, oriented(formula)[0], ALIGNED)])
@@ -55,6 +61,14 @@ def _unopened(context: Context, goal: Term) -> list[Term]:
             if found:
                 return found
     return []
+
+
+def _bound_at(context: Context, term: Term, everywhere: Theorem, point: Term) -> Theorem | None:
+    """A call f(x) in the body is matched only against calls in the step, so a guessed point is put in here."""
+    if Op.APPLY not in operators(term.args[1]) or not fits(point.sort, term.args[0].sort):
+        return None
+    allowed = context.prove(body_at(term, point, 2), GLANCE)
+    return allowed and context.settle(at_a_point(everywhere, point, allowed, term), GLANCE)
 
 
 def _opened(context: Context, terms: list[Term]) -> Context:
@@ -67,6 +81,7 @@ def _opened(context: Context, terms: list[Term]) -> Context:
         guesses, known = good_points(context, name, body_at(term, name), body_at(term, name, 2), upwards)
         points += guesses
         facts += known
+        facts += filter(None, (_bound_at(context, term, k.conjunct(both, 0), guess) for guess in guesses[:3]))
         if term.op in (Op.MAXIMUM, Op.MINIMUM):
             facts.append(both)
             points.append(b.make(Op.SOME, *both.conclusion.args[1].args))
@@ -142,7 +157,11 @@ def bound_a_supremum(context: Context, goal: Term, effort: int) -> Theorem | Non
     # As written first: a supremum can be simplified only once it is known to be finite.
     for term in (node for op in (Op.SUPREMUM, Op.INFIMUM) for node in Pool([gap]).by_op[op]):
         for atom, _, limit in _least_bounds(context, normal(gap)):
-            if normal(term) == p.atom(atom) and term not in context.opened and (everywhere := context.prove(beats(term, limit), effort)):
+            if (
+                normal(term) == p.atom(atom)
+                and term not in context.opened
+                and (everywhere := context.prove(beats(term, limit), effort))
+            ):
                 both = k.extremum(term)
                 finite = k.exhibit(exists_extremum(term), limit, everywhere)
                 inside = context.knowing([everywhere, *filter(None, [context.settle(finite, DIRECT)])])

@@ -13,7 +13,7 @@ from verify.kernel import Theorem
 from verify.kernel import polynomial as p
 from verify.kernel import signs as s
 from verify.kernel.defined import beats, reach
-from verify.kernel.normal import alpha, normal
+from verify.kernel.normal import alpha, canonical, normal
 from verify.kernel.polynomial import Polynomial
 from verify.kernel.scalars import power
 from verify.prove.context import DIRECT, GLANCE, Context, OutOfBudget, renamed
@@ -22,7 +22,7 @@ from verify.prove.problem import Problem
 from verify.prove.rows import atoms_of, conclude, signed, square_row, term_of
 from verify.prove.sign_search import has_sign
 from verify.prove.simplify import ALIGNED, simplified
-from verify.prove.stationary import described, quadratic_parts, radius
+from verify.prove.stationary import ball, described, quadratic_parts
 from verify.prove.tactics import from_parts
 from verify.terms import EXTREMA, INTEGER, Kind, Op, Term
 from verify.terms import build as b
@@ -57,16 +57,17 @@ def _vertex(inside: Context, name: Term, lead: Polynomial, cross: Polynomial) ->
 
 
 def _rim(context: Context, inside: Context, name: Term, cross: Polynomial) -> _Guess | None:
-    size = radius(name, described(context, inside.within))
-    if size is None or not cross or name.sort.kind is not Kind.VECTOR:
+    if not cross or name.sort.scalar or (found := ball(name, described(context, inside.within))) is None:
         return None
-    slope = term_of(cross)
+    (centre, size), slope = found, term_of(cross)
     farthest = context.settle(use(context, "a ball reaches as far as its radius", c=slope, R=size), DIRECT)
     if farthest is None:
         return None
     length, height = (k.conjunct(k.obtain(farthest), place) for place in (0, 1))
-    bound = use(inside, "a ball reaches no farther than its radius", effort=DIRECT, c=slope, R=size, u=name)
-    return b.make(Op.SOME, *farthest.conclusion.args), (length, height), [bound, height]
+    offset = canonical(b.subtract(name, centre))[0]
+    bound = use(inside, "a ball reaches no farther than its radius", effort=DIRECT, c=slope, R=size, u=offset)
+    point = canonical(b.add(centre, b.make(Op.SOME, *farthest.conclusion.args)))[0]
+    return point, (length, height), [bound, height]
 
 
 def _optimum(context: Context, term: Term) -> Optimum | None:
@@ -86,7 +87,7 @@ def _optimum(context: Context, term: Term) -> Optimum | None:
     value = body_at(term, point)
     order = b.at_most if term.op in UPWARDS else b.at_least
     best = inside.close(from_parts(inside, order(body_at(term, name), value), ALIGNED, *margins))
-    return best and Optimum(point, allowed, renamed(best, beats(term, value)), known)
+    return Optimum(point, allowed, renamed(best, beats(term, value)), known) if best else None
 
 
 def optimum(context: Context, term: Term) -> Optimum | None:
@@ -107,7 +108,7 @@ def optimum(context: Context, term: Term) -> Optimum | None:
     return found[attained]
 
 
-def _at(everywhere: Theorem, point: Term, allowed: Theorem, term: Term) -> Theorem:
+def at_a_point(everywhere: Theorem, point: Term, allowed: Theorem, term: Term) -> Theorem:
     """A fact about the whole range of the extremum, at one point of it."""
     theorem = k.instantiate(everywhere, point)
     return theorem if reach(term)[1] is b.TRUE else k.modus_ponens(theorem, allowed)
@@ -121,7 +122,7 @@ def held_by(term: Term, limit: Term, everywhere: Theorem) -> Theorem:
     allowed = equation = k.obtain(tight)
     if reach(term)[1] is not b.TRUE:
         allowed, equation = k.conjunct(equation, 0), k.conjunct(equation, 1)
-    there = _at(everywhere, b.make(Op.SOME, *tight.conclusion.args), allowed, term)
+    there = at_a_point(everywhere, b.make(Op.SOME, *tight.conclusion.args), allowed, term)
     order = b.at_most if term.op in UPWARDS else b.at_least
     return k.arithmetic(order(term, limit), ((b.ONE, (there,)), (b.number(-1), (equation,))))
 
@@ -129,7 +130,7 @@ def held_by(term: Term, limit: Term, everywhere: Theorem) -> Theorem:
 def value_of(term: Term, found: Optimum) -> Theorem:
     """The extremum equals its body at the best point. The result is not yet settled."""
     value = body_at(term, found.point)
-    reached = _at(k.conjunct(k.extremum(term), 0), found.point, found.allowed, term)
+    reached = at_a_point(k.conjunct(k.extremum(term), 0), found.point, found.allowed, term)
     gap = b.subtract(term, value)
     outer, inner = (b.at_most, b.at_least) if term.op in UPWARDS else (b.at_least, b.at_most)
     bounds = (

@@ -80,13 +80,25 @@ def candidates(name: Term, body: Term, within: Term) -> Iterator[Term]:
         yield b.zero(name.sort)
 
 
-def radius(name: Term, within: Term) -> Term | None:
-    """R, if the range says ‖x‖ ≤ R or ‖x‖² ≤ R²."""
+def ball(name: Term, within: Term) -> tuple[Term, Term] | None:
+    """c and R, if the range says ‖x − c‖ ≤ R or ‖x − c‖² ≤ R²."""
     for part in b.conjuncts(within):
-        small, large = part.args if part.op is Op.AT_MOST else part.args[::-1] if part.op is Op.AT_LEAST else (part, part)
-        if name not in large.free and small.sort.scalar:
-            if normal(small) == normal(b.norm(name)):
-                return large
-            if normal(small) == normal(b.squared(name)):
-                return b.power(large, b.HALF)
+        small, large = (
+            part.args[::-1] if part.op is Op.AT_LEAST else part.args if part.op is Op.AT_MOST else (part, part)
+        )
+        if name in large.free or not small.sort.scalar:
+            continue
+        for size, square in ((large, b.squared(small)), (b.power(large, b.HALF), small)):
+            if (parts := quadratic_parts(normal(square), name)) and parts[0]:
+                centre = p.to_term(p.scale(parts[1], fmpq(-1, 2)), name.sort)
+                distance = b.norm(b.subtract(name, centre))
+                if normal(small) == normal(distance if size is large else b.squared(distance)):
+                    return centre, size
     return None
+
+
+def radius(name: Term, within: Term) -> Term | None:
+    """A bound on ‖x‖, if the range lies in a ball."""
+    if (found := ball(name, within)) is None:
+        return None
+    return b.add(b.norm(found[0]), found[1]) if normal(found[0]) else found[1]
