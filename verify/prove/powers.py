@@ -52,10 +52,19 @@ def equal_by_powers(context: Context, left: Term, right: Term, degree: int) -> T
     return from_powers(b.equal(left, right), compared, degree, (unsigned[0], unsigned[1]))
 
 
+def ordered_roots(context: Context, goal: Term) -> Theorem | None:
+    small, large = goal.args if goal.op is Op.AT_MOST else goal.args[::-1]
+    compared = context.prove(b.at_most(b.squared(small), b.squared(large)), GLANCE)
+    unsigned = context.prove(signed(large, s.NONNEGATIVE), GLANCE)
+    return compared and unsigned and from_powers(b.at_most(small, large), compared, 2, (unsigned,))
+
+
 def resolve_absolute_value(context: Context, term: Term) -> Theorem | None:
-    signs = sign(context, term.args[0]).signs
+    # Asking for no more than is needed keeps the search away from facts that hold this very term.
+    signs = sign(context, term.args[0], s.NONNEGATIVE).signs
     if s.within(signs, s.NONNEGATIVE):
         return equal_by_powers(context, term, term.args[0], 2)
+    signs = sign(context, term.args[0], s.NONPOSITIVE).signs
     return equal_by_powers(context, term, b.negate(term.args[0]), 2) if s.within(signs, s.NONPOSITIVE) else None
 
 
