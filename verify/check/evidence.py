@@ -1,7 +1,7 @@
 """From a theorem to a verdict. What is left among its hypotheses decides, and anything unknown is a proviso."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from verify.check.closing import Ledger
 from verify.check.results import Reason, StepResult
@@ -17,21 +17,32 @@ from verify.terms.statements import Block, Definition, Hypothesis
 Cited = Hypothesis | Definition | StepResult | Block | str
 
 
+def _statements(entries: Sequence[Entry]) -> dict[Theorem | Term | None, object]:
+    """Each statement under its theorem, and under the formula by which it is assumed."""
+    return {key: entry.statement for entry in entries for key in (entry.theorem, entry.assumed)}
+
+
+@lru_cache(maxsize=8)
+def _in_force(scope: Scope) -> dict[Theorem | Term | None, object]:
+    """Shared between steps: a copy for each would make memory grow with the square of a section's length."""
+    return _statements(scope.lasting)
+
+
 class Citations:
     """Tells which theorems in a proof are facts from elsewhere: a statement in scope, or the name of a library fact."""
 
-    def __init__(self, entries: Sequence[Entry], library: Library, ledger: Ledger) -> None:
+    def __init__(self, scope: Scope, offered: Sequence[Entry], library: Library, ledger: Ledger) -> None:
+        self._scope, self._offered = scope.representative, _statements(offered)
         self._library, self._ledger = library, ledger
-        self._by_theorem = {entry.theorem: entry.statement for entry in entries}
-        self._by_formula = {entry.assumed: entry.statement for entry in entries}
+
+    def _statement(self, key: Theorem | Term) -> object:
+        return self._offered.get(key) or _in_force(self._scope).get(key)
 
     def __call__(self, theorem: Theorem) -> Cited | None:
-        source: object = self._by_theorem.get(theorem)
+        source = self._statement(theorem)
         if source is None and theorem.rule == "assume":
             fact = self._library.stating(theorem.conclusion)
-            source = (
-                fact.name if fact else self._by_formula.get(theorem.conclusion) or self._ledger.get(theorem.conclusion)
-            )
+            source = fact.name if fact else self._statement(theorem.conclusion) or self._ledger.get(theorem.conclusion)
         return source if isinstance(source, Cited) else None
 
     def label(self, theorem: Theorem) -> str | None:
@@ -88,7 +99,7 @@ def record(
     """Enter a proof of the step's reading. `conditions` are the proofs that it is defined; `provisos` have none."""
     assert result.reading is not None and type(theorem) is Theorem
     assert theorem.conclusion is finite(result.reading, claimed=True), "the theorem is not the claim"
-    in_force = {entry.assumed: entry.statement for entry in scope.lasting}
+    in_force = _in_force(scope.representative)
     rests_on: list[Hypothesis | Definition] = []
     axioms: dict[str, None] = {}
     pending: dict[StepResult, None] = {}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from verify.check.scope import Entry, Scope
 from verify.terms import Op, Term
@@ -28,23 +28,30 @@ def _features(formula: Term) -> frozenset[object]:
     )
 
 
-def context_for(names: Iterable[Term], scope: Scope) -> tuple[list[Entry], frozenset[Term]]:
-    """The hypotheses and definitions that a chain of shared variables links to the names, and all their variables."""
-    by_name: dict[Term | None, list[Entry]] = defaultdict(list)
-    for entry in scope.lasting:
+@lru_cache(maxsize=8)
+def _by_name(scope: Scope) -> dict[Term | None, list[int]]:
+    """Where in `scope.lasting` each name is defined or constrained. Each table is large, so few are kept."""
+    by_name: dict[Term | None, list[int]] = defaultdict(list)
+    for position, entry in enumerate(scope.lasting):
         if entry.theorem and entry.assumed and not entry.general:
             statement = entry.statement
             for name in statement.variables if isinstance(statement, Definition) else subjects(entry.assumed) or [None]:
-                by_name[name].append(entry)
+                by_name[name].append(position)
+    return by_name
+
+
+def context_for(names: Iterable[Term], scope: Scope) -> tuple[list[Entry], frozenset[Term]]:
+    """The hypotheses and definitions that a chain of shared variables links to the names, and all their variables."""
+    lasting, by_name = scope.lasting, _by_name(scope.representative)
     reached, chosen = set(names), set(by_name[None])
     pending = list(reached)
     while pending:
-        for entry in by_name[pending.pop()]:
-            if entry not in chosen and entry.assumed:
-                chosen.add(entry)
-                pending += entry.assumed.free - reached
-                reached |= entry.assumed.free
-    return [entry for entry in scope.lasting if entry in chosen], frozenset(reached)
+        for position in by_name[pending.pop()]:
+            if position not in chosen and (assumed := lasting[position].assumed):
+                chosen.add(position)
+                pending += assumed.free - reached
+                reached |= assumed.free
+    return [lasting[position] for position in sorted(chosen)], frozenset(reached)
 
 
 def _most_alike(entries: list[Entry], claim: Term, most: int) -> list[Entry]:

@@ -23,7 +23,7 @@ class Entry:
 
     `assumed` is the formula by which the statement stands among the hypotheses of later theorems: that of a hypothesis,
     a definition, an assumed axiom (whose statement is its `Block`), or a step that is open or refuted. `unsafe` are the
-    conditions of a definition that could not be proved. A `general` fact is a theorem, and is looked for at any distance.
+    conditions of a definition that could not be proved. A `general` fact is a theorem, and is sought at any distance.
     """
 
     statement: Premise | Unread | StepResult | Block
@@ -81,6 +81,13 @@ class Scope:
         entries = self.memory["lasting"]
         assert isinstance(entries, list)
         return entries
+
+    @property
+    def representative(self) -> Scope:
+        """One scope for all those with this context, as a key for what is worked out from `lasting` alone."""
+        scope = self.memory.setdefault("representative", self)
+        assert isinstance(scope, Scope)
+        return scope
 
     @property
     def context(self) -> list[Premise]:

@@ -19,7 +19,7 @@ from verify.kernel.normal import normal
 from verify.library import Library
 from verify.prove import LIGHT, QUICK, STEADY, THOROUGH, Stage
 from verify.refute.witness import Witness
-from verify.terms import CONNECTIVES, Op, SortError, Term
+from verify.terms import Op, SortError, Term
 from verify.terms import build as b
 from verify.terms.statements import Block, Hypothesis, Step, Unread
 
@@ -130,10 +130,10 @@ class Judge:
 
         _ = (
             refutes("recall")
-            # A proviso about every index would hide a counterexample at one of them, so that is looked for first.
-            or (claim.op in CONNECTIVES and attempt_in(argument[0], True).provisos and refutes("quick"))
+            # A proviso can hide a counterexample: at one index of many, or where a supremum is infinite.
+            or (attempt_in(argument[0], True).provisos and refutes("quick"))
             or proves(QUICK[:1])
-            or refutes("quick")
+            or (not attempt_in(argument[0], True).provisos and refutes("quick"))
             or proves(LIGHT + QUICK[1:])
             or (has_provisos() and proves(QUICK, firm=False))
             or proves(STEADY)
@@ -158,7 +158,7 @@ class Judge:
         if not (proofs := [proof for proof in theorems if proof]) or len(proofs) < len(theorems):
             result.notes = ("the proof names a value that could not be shown to exist",)
             return False
-        citations = Citations([*inner.lasting, *attempt.entries], self.library, self.ledger)
+        citations = Citations(inner, attempt.entries, self.library, self.ledger)
         result.notes = ()
         record(result, proofs[0], proofs[1:], attempt.provisos, citations, scope, self.library, self.ledger)
         return True
