@@ -4,7 +4,8 @@ from typer.testing import CliRunner
 from verify.cli import app
 from verify.read.drafting import draft
 from verify.terms import Kind
-from verify.terms.statements import Declaration, Definition
+from verify.terms.printing import text
+from verify.terms.statements import Declaration, Definition, Hypothesis
 
 
 def test_sorts_are_inferred_from_use(read):
@@ -107,3 +108,86 @@ def test_in_annotated_notes_a_property_in_the_same_sentence_is_a_condition(read)
     assert read(comment + "Our $f$ is $1$-Lipschitz, that is $$f(1) - f(0) \\le 1$$").shown == [
         "f is 1-Lipschitz ⇒ f(1) − f(0) ≤ 1"
     ]
+
+
+def test_fixing_a_point_takes_it_from_the_set_just_maximised_over(read):
+    notes = r"So $$\max_{u \in \Delta_m} g^\top u \le c.$$ Fix a comparator %s. Then $$g^\top u \le c.$$"
+    for letter in ("u", "$u$"):
+        assert "u ∈ Δ_m" in _hypotheses(read(notes % letter))
+    assert "u ∈ Δ_m" not in _hypotheses(read(notes % "v"))
+
+
+def test_a_display_that_the_prose_imposes_is_a_hypothesis_of_its_section(read):
+    notes = read("# A\n\nWe play this strategy: $$\\|g_t\\| = G.$$\n\n# B\n\nSo $$G > 1.$$")
+    assert notes.shown == ["G > 1"]
+    assert _hypotheses(notes).count("∀t ∈ ℤ, 1 ≤ t ⇒ ‖g_t‖ = G") == 1
+
+
+def test_a_condition_that_is_cited_or_about_declared_names_stays_a_claim(read, declared):
+    assert len(read(r"By the optimality condition, $$a \le b.$$").steps) == 1
+    assert len(declared(r"This is the condition $$a \le b.$$").steps) == 1
+
+
+def test_a_rule_is_taken_from_the_sentence_that_cites_it(read):
+    notes = read(r"So $$w_t \cdot g_t \le c.$$ By the update rule we have $w_t = -\eta g_t$.")
+    assert len(notes.steps) == 1
+    assert any("w_t = −η g_t" in stated for stated in _hypotheses(notes))
+
+
+def test_an_algorithm_box_gives_the_update_of_a_name_already_in_use(read):
+    box = r"Pick $x_t \in \mathbb{R}^d$. \begin{algorithm} \STATE $x_{t+1} = x_t - g_t$ \end{algorithm}"
+    assert any("x_{t+1} = x_t − g_t" in stated for stated in _hypotheses(read(box, format="latex")))
+
+
+def test_a_value_tried_after_a_display_is_no_part_of_it(read):
+    notes = read(r"Now $$r \le 1/\eta + \eta c,$$ and with $\eta = 1/\sqrt{c}$ the bound is small.")
+    assert not notes.all(Definition)
+    assert notes.shown == ["r ≤ 1/η + η c"]
+
+
+def test_two_displays_joined_by_if_and_only_if_are_one_step(declared):
+    assert declared(r"We see $$a \le b$$ if and only if $$a + c \le b + c.$$").shown == ["a ≤ b ⇔ a + c ≤ b + c"]
+
+
+def test_an_index_that_only_a_condition_has_stands_for_all_its_values(declared):
+    (shown,) = declared(r"If $r_t \le 1$, then $$\sum_{s=1}^T r_s \le T.$$").shown
+    assert shown.startswith("(∀t")
+
+
+def test_a_condition_that_lost_its_dollar_signs_is_read(declared):
+    assert declared(r"Take these such that a.b = 0, so $$a = 0.$$").shown[0].endswith("= 0 ⇒ a = 0")
+
+
+def test_for_every_in_a_lemma_forgets_a_value_that_prose_gave(read):
+    notes = read("Choosing $y = 2z$ helps.\n\n**Lemma.** For every $y \\in \\mathbb{R}$, $$y \\le 1.$$")
+    assert notes.all(Definition)[0].variables[0] not in notes.formulas[0].free
+
+
+def test_a_theorem_keeps_the_formulas_of_a_sentence_that_was_not_understood(read):
+    notes = read("So $$a \\le b.$$\n\n**Theorem.** Let $R$ be an upper bound on $|a|$ at the start. Then $$a \\le R.$$")
+    assert "R ≥ |a|" in _hypotheses(notes)
+    assert notes.steps[-1].doubts
+
+
+def test_a_definition_may_be_repeated_once_its_inputs_are_declared_again(declared):
+    assert len(declared(r"Define $z = a + 1$. Let $a > 0$. Define $z = a + 1$.").all(Definition)) == 2
+    assert len(declared(r"Define $z = a + 1$. Define $z = a + 2$.").all(Definition)) == 1
+
+
+def test_a_new_function_in_a_remark_casts_no_doubt_on_declared_names(declared):
+    notes = declared(r"So $$q > 0.$$ Note that if $F(x) = x^\top A y$, $\nabla F(x) = A y$. Hence $$x \cdot y > 0.$$")
+    assert not notes.steps[-1].doubts
+
+
+def test_the_name_of_an_algorithm_is_no_factor(declared):
+    assert declared(r"Define $Regret = a$. $$Regret(OGD) \le b$$").shown == ["Regret ≤ b"]
+
+
+def test_a_bound_up_to_a_constant_is_listed_as_not_checked(read):
+    notes = read(r"So $$a \le b.$$ Hence $$a \le O(\sqrt{T}).$$")
+    assert notes.shown == ["a ≤ b"]
+    assert [remark.kind for remark in notes.document.remarks] == ["not checked"]
+
+
+def _hypotheses(notes):
+    return [text(item.formula) for item in notes.all(Hypothesis)]

@@ -29,10 +29,11 @@ Run = list[tuple[Equation, Head]]
 
 
 def is_fresh(context: Context, equation: Equation, found: Head) -> bool:
-    """A name that only prose or use declared is still free to be defined."""
+    """A name that only prose or use declared is still free to be defined, as is one whose inputs are gone."""
     old = context.scope.get(found.key)
     if old is not None:
-        return bool(old.doubt) and (bool(found.indices) or found.key not in mentions(equation.right, ()))
+        replaced = old.defined and (context.scope.is_outdated(old) or (bool(found.arguments) and old.sort.scalar))
+        return (bool(old.doubt) or replaced) and (bool(found.indices) or found.key not in mentions(equation.right, ()))
     whole = context.scope.get(found.name.text)
     coordinate = found.name.sub and not marks.is_time(found.name.sub) and found.name.sub.kind != "add"
     if whole and coordinate and whole.sort.dimensions and not whole.doubt and found.text not in context.sequences:

@@ -140,7 +140,14 @@ class Informal:
     def _suspect(self, node: Node) -> None:
         """An equation that gives one name a value says nothing of the others."""
         about = node.kids[0] if is_equation(node) and node.kids[0].kind == "name" else node
+        left = node.kids[0].kids if is_equation(node) and node.kids[0].kind == "product" else []
+        if left and left[-1].kind == "()" and left[-2].kind == "name" and self._is_passing(left[-2]):
+            about = left[-2]
         self.scope.suspect(frozenset(names_of(about)), self._doubt(node, "Assume", Clause(node)))
+
+    def _is_passing(self, function: Node) -> bool:
+        """Whether a name is new, and so stands for whatever the sentence says it does."""
+        return self._symbol(function) is None and function.text not in _STANDARD | marks.EXPECTATIONS
 
     def _premise(self, node: Node, setting: Setting) -> None:
         """A new value for a name that has one would make any claim true, so it is only a doubt."""

@@ -148,6 +148,12 @@ class Scope:
         """Whether a variable is in scope, even if a newer one has taken its name."""
         return any(variable in frame.declared for frame in self.frames)
 
+    def is_outdated(self, symbol: Symbol) -> bool:
+        """Whether a name was defined from a variable whose name a newer one has taken."""
+        current = self.variables()
+        shown = {(variable.name, variable.sort) for variable in current}
+        return any((source.name, source.sort) in shown for source in self._with_sources([symbol.variable]) - current)
+
     def _is_formal(self, key: str) -> bool:
         symbol = self.get(key)
         return symbol is not None and not symbol.doubt
