@@ -16,17 +16,18 @@ from verify.kernel.polynomial import UNIT, Monomial
 from verify.prove.context import GLANCE, Context, operators
 from verify.prove.coordinates import (
     coordinate_ranges,
-    coordinate_summands,
     dimension,
+    expansions,
     is_distribution,
     openings,
     speaks_of_coordinates,
+    summand,
 )
 from verify.prove.derived import rewritten, use
 from verify.prove.problem import Problem
 from verify.prove.rows import atoms_of, conclude, fact_row, oriented, signed, term_of
 from verify.prove.sign_search import has_sign
-from verify.prove.simplify import ALIGNED, simplified
+from verify.prove.simplify import ALIGNED, UNFOLDED, simplified, simplified_row
 from verify.prove.summing import Summed, ranges_in
 from verify.prove.tactics import from_parts
 from verify.terms import INTEGER, Op, Term
@@ -55,9 +56,9 @@ def sums_in(context: Context, terms: list[Term]) -> Iterator[tuple[Summed, Term]
         if term.op is Op.SUM and term.sort.scalar and Op.LAMBDA not in operators(term):
             summed = Summed.over(context, tuple(canonical(limit)[0] for limit in term.args[2:]))
             yield summed, body_at(term, summed.index)
-        for opening in openings(term) if term.op is not Op.SUM and speaks_of_coordinates(context) else ():
+        for opening in openings(term) if speaks_of_coordinates(context) else ():
             summed = Summed.over(context, (b.ONE, dimension(opening[0])))
-            yield from ((summed, body) for body in coordinate_summands(term, summed.limits, summed.index)[:1])
+            yield summed, summand(opening, summed.index)
 
 
 def _selected(term: Term, index: Term) -> list[Term]:
@@ -135,14 +136,26 @@ def tabulated(summed: Summed, body: Term) -> Term:
     return b.make(Op.TABULATE, summed.index, body, summed.limits[1])
 
 
-def positive_mean(context: Context, total: Term) -> Theorem | None:
-    """Σpᵢxᵢ > 0 for a distribution p, if each xᵢ is positive."""
-    for summed, body in sums_in(context, [total]):
+def positive_mean(context: Context, term: Term) -> Theorem | None:
+    """Σpᵢxᵢ > 0, or ⟨p, x⟩ > 0, for a distribution p, if each xᵢ is positive."""
+    for summed, body in sums_in(context, [term]):
         for weights, value in weighted(summed, body) if Op.EXP in operators(body) else as_a_mean(summed, body):
             if fact := use(context, "a mean of positive numbers is positive", p=weights, x=tabulated(summed, value)):
-                if canonical(fact.conclusion.args[0])[0] is canonical(total)[0]:
-                    return k.restate(signed(total, s.POSITIVE), fact)
+                opened = [
+                    one
+                    for one in expansions(context, term)
+                    if normal(one.conclusion.args[1]) == normal(fact.conclusion.args[0])
+                ][:1]
+                return k.arithmetic(signed(term, s.POSITIVE), tuple((b.ONE, (part,)) for part in (fact, *opened)))
     return None
+
+
+def unsigned_product(context: Context, product: Term) -> Theorem | None:
+    summed = Summed.over(context, product.args[2:])
+    bound = use_over(summed, "bounds on a product", a=body_at(product, summed.index))
+    row = bound and simplified_row(context, fact_row(bound), UNFOLDED)
+    same = row and row.polynomial == normal(product)
+    return conclude(context, signed(product, s.NONNEGATIVE), [(b.ONE, row)]) if row and same else None
 
 
 def weigh(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -153,8 +166,8 @@ def weigh(context: Context, goal: Term, effort: int) -> Theorem | None:
     polynomial = normal(simplified(context, gap, ALIGNED))
     for limits in dict.fromkeys(ranges_in(polynomial) + coordinate_ranges(context, polynomial)):
         summed = Summed.over(context, limits)
-        summand, rest = summed.split(polynomial)
-        for weights, value in as_a_mean(summed, term_of(summand)):
+        body, rest = summed.split(polynomial)
+        for weights, value in as_a_mean(summed, term_of(body)):
             whole, weight = b.add(value, term_of(rest)), b.entry(weights, summed.index)
             if each := summed.inside.prove(signed(whole, signs), effort - 1):
                 each = conclude(summed.inside, signed(b.multiply(weight, whole), signs), [(weight, fact_row(each))])
@@ -183,7 +196,8 @@ def products(problem: Problem) -> Iterator[Theorem | None]:
         summed = Summed.over(problem.context, product.args[2:])
         body = body_at(product, summed.index)
         if problem.is_new("product", product):
-            yield from (use_over(summed, "bounds on a product", part, a=body) for part in (0, 1))
+            if Op.EXP in problem.context.vocabulary:
+                yield use_over(summed, "bounds on a product", 1, a=body)
             yield use_over(summed, "a product of fractions", a=body)
             yield use_over(summed, "Weierstrass's product inequality", a=body)
         for other in found:

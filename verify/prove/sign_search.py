@@ -387,6 +387,13 @@ def _by_coordinates(context: Context, term: Term, state: Sign) -> None:
             state.learn(context.settle(positive_mean(context, term), GLANCE))
 
 
+def _by_factors(context: Context, term: Term, state: Sign) -> None:
+    if term.op is Op.PRODUCT:
+        from verify.prove.series import unsigned_product
+
+        state.learn(context.settle(unsigned_product(context, term), GLANCE))
+
+
 def _by_monotony(context: Context, term: Term, state: Sign) -> None:
     if not operators(term).isdisjoint((Op.EXP, Op.LOG)):
         from verify.prove.exponentials import sign_by_monotony
@@ -454,6 +461,7 @@ _WAYS: list[tuple[Callable[[Context, Term, Sign], None], int]] = [
     (_by_terms, s.ANY),
     (_by_coordinates, s.ANY),
     (_by_monotony, s.ANY),
+    (_by_factors, s.NEGATIVE),
     (_by_simplifying, s.ANY),
     (_by_factoring, s.ANY),
     (_by_a_multiple, s.NULL),
