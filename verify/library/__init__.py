@@ -23,6 +23,7 @@ FOLDER = Path(__file__).parent
 SUBJECTS: dict[str, frozenset[Op]] = {
     "numbers": frozenset({Op.FLOOR, Op.INDEX, Op.IS_INTEGER}),
     "vectors": frozenset(),
+    "sums": frozenset({Op.SUM}),
     "exponentials": frozenset({Op.EXP, Op.LOG}),
     "coordinates": frozenset({Op.SIMPLEX, Op.NORM_ONE, Op.NORM_INFINITY, Op.ENTRY, Op.ONES}),
     "sets": frozenset({Op.PROJECTION, Op.CLOSED, Op.CONVEX_SET}),

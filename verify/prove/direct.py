@@ -19,6 +19,7 @@ from verify.prove.coordinates import coordinate_ranges
 from verify.prove.elimination import Elimination
 from verify.prove.expectations import expectation_facts
 from verify.prove.matrices import matrix_equations
+from verify.prove.members import described_members
 from verify.prove.optima import extreme_values
 from verify.prove.problem import Problem, Source
 from verify.prove.rows import (
@@ -65,6 +66,7 @@ SOURCES: list[Source] = [
     squares.written_squares,
     squares.differences_of_roots,
     squares.solved_quadratics,
+    described_members,
     squares.completed_squares,
 ]
 _MOST_RANGES = 3
@@ -121,7 +123,7 @@ class _Attempt:
         near = [
             p.scale(row.polynomial, -1)
             for row in self.problem.rows
-            if not self.problem.atoms.keys().isdisjoint(atoms_of(row.polynomial))
+            if row.weight.op is Op.NUMBER and not self.problem.atoms.keys().isdisjoint(atoms_of(row.polynomial))
         ]
         goals = self.forms + near
         for limits in ranges_in(*goals) + coordinate_ranges(self.context, *goals):

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from verify import kernel as k
 from verify.kernel import Theorem
-from verify.prove.context import DIRECT, GLANCE, Context, renamed
+from verify.prove.context import DIRECT, GLANCE, Context, operators, renamed
+from verify.prove.rows import conclude, fact_row, oriented
 from verify.prove.unfolding import unfoldings
-from verify.terms import BINDERS, INTEGER, Op, Term
+from verify.terms import BINDERS, INTEGER, ORDERINGS, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import fresh, ordered, substitute, subterms
 
@@ -57,6 +58,15 @@ def _motives(goal: Term, counter: Term, index: Term) -> Iterator[Term]:
     yield partial
 
 
+def _by_its_increment(context: Context, before: Term, after: Term) -> Theorem | None:
+    """The step for a bound on a sum, from the gap's not shrinking. The sum cancels there, which makes it quick."""
+    if before.op not in ORDERINGS or Op.SUM not in operators(before):
+        return None
+    growth = context.prove(b.at_least(oriented(after)[0], oriented(before)[0]), DIRECT)
+    parts = [(b.ONE, fact_row(fact)) for fact in (growth, k.assume(before)) if fact]
+    return growth and context.assuming(before).settle(conclude(context.assuming(before), after, parts), DIRECT)
+
+
 def _induct(context: Context, motive: Term, index: Term, start: Term, counter: Term, effort: int) -> Theorem | None:
     """The motive at `counter`, by induction from `start`."""
 
@@ -67,10 +77,12 @@ def _induct(context: Context, motive: Term, index: Term, start: Term, counter: T
         return None
     following, lower = b.shifted(index, 1), b.at_most(start, index)
     inside = context.over(index, b.conjunction(lower, b.at_most(following, counter)))
-    inside = inside.assuming(motive)
-    inside.points[:] = [*context.points, index, following]
-    if (step := inside.prove(substitute(motive, {index: following}), effort)) is None:
-        return None
+    after = substitute(motive, {index: following})
+    if (step := _by_its_increment(inside, motive, after)) is None:
+        inside = inside.assuming(motive)
+        inside.points[:] = [*context.points, index, following]
+        if (step := inside.prove(after, effort)) is None:
+            return None
     # Put the step into the shape that the rule asks for: k ≤ n ⇒ (n ≤ T ⇒ φ(n)) ⇒ n + 1 ≤ T ⇒ φ(n + 1).
     upper = k.assume(b.at_most(following, counter))
     earlier = k.arithmetic(b.at_most(index, counter), ((b.ONE, (upper,)), (b.number(-1), ())))

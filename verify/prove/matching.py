@@ -138,6 +138,10 @@ def _match_binder(pattern: Term, term: Term, binding: Binding) -> Iterator[Bindi
     end = BINDERS[pattern.op]
     sized = _bind_sort(pattern.args[0].sort, term.args[0].sort, binding)
     for outer in _match_all(pattern.args[end:], term.args[end:], sized) if sized is not None else ():
+        if pattern.args[1].free <= {pattern.args[0]}:
+            if _agree(fill(pattern, outer), term):
+                yield outer
+            continue
         if not _unbound(pattern, outer):
             if not pattern.args[1].free.isdisjoint(term.args[1].free - {term.args[0]}) or is_unknown_free(
                 pattern.args[1]

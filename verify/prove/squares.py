@@ -13,9 +13,10 @@ from verify.kernel.polynomial import EXPANSIONS, UNIT, Exponent, Monomial, Polyn
 from verify.kernel.scalars import power
 from verify.prove.context import GLANCE, Context
 from verify.prove.derived import use
+from verify.prove.powers import ordered_roots
 from verify.prove.problem import Problem
 from verify.prove.rows import Part, Row, atoms_of, conclude, derived_row, product_row, sort_of, square_row, term_of
-from verify.prove.sign_search import has_sign
+from verify.prove.sign_search import has_sign, sign
 from verify.terms import Op, Term
 from verify.terms import build as b
 
@@ -34,8 +35,8 @@ def written_squares(problem: Problem) -> Iterator[Row]:
             yield square_row(base)
 
 
-def differences_of_roots(problem: Problem) -> Iterator[Row]:
-    """(√a − √b)², which says that the root is concave."""
+def differences_of_roots(problem: Problem) -> Iterator[Row | Theorem | None]:
+    """(√a − √b)², which says that the root is concave, and the order of the two roots where that of a and b is known."""
     seen: set[Term] = problem.notes.setdefault("roots", set())
     polynomials = [*problem.goals, *(row.polynomial for row in problem.rows if row.weight.op is Op.NUMBER)]
     factors = (factor for polynomial in polynomials for monomial in polynomial for factor in monomial)
@@ -46,6 +47,10 @@ def differences_of_roots(problem: Problem) -> Iterator[Row]:
             if gap not in seen:
                 seen.add(gap)
                 yield square_row(gap)
+                signs = sign(problem.context, b.subtract(first, second)).signs
+                if signs not in (s.ANY, s.NONZERO):
+                    order = b.at_least if s.within(signs, s.NONNEGATIVE) else b.at_most
+                    yield ordered_roots(problem.context, order(gap.args[0], gap.args[1].args[0]))
 
 
 def solved_quadratics(problem: Problem) -> Iterator[Theorem | None]:
