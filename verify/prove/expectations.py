@@ -21,7 +21,7 @@ from verify.prove.rows import atoms_of, is_arithmetic, oriented, sort_of, term_o
 from verify.prove.simplify import simplified
 from verify.prove.squares import partner
 from verify.prove.summing import Summed, totals_in
-from verify.terms import Op, Term
+from verify.terms import OUTCOME, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import abstraction, body_at, fresh, replace, substitute, subterms
 
@@ -159,6 +159,17 @@ def _monotone(problem: Problem, anywhere: Summed, conditionals: list[Term]) -> I
             yield cite(context, "conditional expectation is monotone", effort=effort, **values)
 
 
+def _certainties(problem: Problem, anywhere: Summed) -> Iterator[Theorem | None]:
+    """Facts that are stated for every outcome and turn out not to depend on it, as those about a fixed start do."""
+    for clause in problem.context.clauses:
+        names = clause.shape.variables
+        if [name.sort for name in names] == [OUTCOME] and is_arithmetic(clause.shape.conclusion):
+            fact = instance(anywhere.inside, clause, {names[0]: anywhere.index})
+            gap = fact and simplified(anywhere.inside, oriented(fact.conclusion)[0], problem.depth)
+            if gap and anywhere.index not in gap.free and _is_new(problem, fact):
+                yield _averaged(anywhere, fact)
+
+
 def expectation_facts(problem: Problem) -> Iterator[Theorem | None]:
     context = problem.context
     if context.vocabulary.isdisjoint((Op.EXPECTATION, Op.CONDITIONAL)) or not problem.goals:
@@ -167,6 +178,7 @@ def expectation_facts(problem: Problem) -> Iterator[Theorem | None]:
     means = [total for atom in problem.atoms for total in totals_in(atom) if total.op is Op.EXPECTATION]
     if means := list(dict.fromkeys(means))[:_MOST_AVERAGES]:
         yield from _towers(problem, anywhere, means)
+    yield from _certainties(problem, anywhere)
     yield from _spreads(problem, anywhere, means)
     conditionals = Pool([term_of(problem.goals[0])]).by_op[Op.CONDITIONAL]
     if conditionals and sort_of(problem.goals[0]).scalar:
