@@ -101,7 +101,9 @@ def constants(problem: Problem) -> Iterator[Theorem | None]:
                 continue
             term = p.monomial_term(fixed)
             try:
-                middle = (enclosure({fixed: p.UNIT}) * 10**9).mid().floor().unique_fmpz()
+                ball = enclosure({fixed: p.UNIT})
+                # FLINT aborts the whole process when it is asked for an integer that does not fit in memory.
+                middle = (ball * 10**9).mid().floor().unique_fmpz() if abs(ball) < 2**4096 else None
                 for relation, offset in ((b.above, -1), (b.below, 2)) if middle is not None else ():
                     bound = b.number(Fraction(int(middle) + offset, 10**9))
                     yield problem.context.settle(k.compute(relation(term, bound)), GLANCE)

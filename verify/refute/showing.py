@@ -199,14 +199,22 @@ def _form(top: identities.Sum, bottom: identities.Sum | None = None, *, depth: i
     terms = []
     for monomial, coefficient in top.items():
         radicand = math.prod(atom[1] for atom, exponent in monomial if atom[0] == "integer" and exponent == (1, 2))
-        factors = [_atom(atom, exponent, depth + 1) for atom, exponent in monomial if (atom[0], exponent) != ("integer", (1, 2))]
+        factors = [
+            _atom(atom, exponent, depth + 1)
+            for atom, exponent in monomial
+            if (atom[0], exponent) != ("integer", (1, 2))
+        ]
         factors += [build.power(build.number(radicand), build.HALF)] * (radicand > 1)
         whole = [build.number(abs(int(coefficient.p)))] * (abs(coefficient.p) != 1 or not factors)
         term = build.multiply(*whole, *sorted(factors, key=text))
         term = build.divide(term, build.number(int(coefficient.q))) if coefficient.q != 1 else term
         terms.append(term if coefficient > 0 else build.negate(term))
     whole_sum = build.add(*sorted(terms, key=lambda term: (term.op is Op.NEGATE, text(term))))
-    return whole_sum if bottom is None or bottom == {frozenset(): 1} else build.divide(whole_sum, _form(bottom, depth=depth))
+    return (
+        whole_sum
+        if bottom is None or bottom == {frozenset(): 1}
+        else build.divide(whole_sum, _form(bottom, depth=depth))
+    )
 
 
 def _atom(atom: identities.Atom, exponent: tuple[int, int], depth: int) -> Term:
@@ -217,7 +225,13 @@ def _atom(atom: identities.Atom, exponent: tuple[int, int], depth: int) -> Term:
         return build.make(
             Op.EXP, power if argument is build.ONE else build.multiply(*[power] * (power is not build.ONE), argument)
         )
-    base = build.make(Op.PI) if kind == "pi" else build.number(inside) if kind == "integer" else _form(dict(inside), depth=depth)
+    base = (
+        build.make(Op.PI)
+        if kind == "pi"
+        else build.number(inside)
+        if kind == "integer"
+        else _form(dict(inside), depth=depth)
+    )
     base = build.make(Op.LOG, base) if kind == "log" else base
     return base if power is build.ONE else build.power(base, power)
 
