@@ -246,5 +246,3 @@ def _relation(formula: Term) -> Term:
     while formula.op in (Op.FORALL, Op.IMPLIES):
         formula = formula.args[1]
     return formula
-
-

@@ -7,9 +7,9 @@ from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel.normal import normal
 from verify.library import Library
+from verify.prove.algebra.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, OutOfBudget, Search
 from verify.prove.ladder import find
-from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified
 from verify.terms import Op, SortError, Term
 from verify.terms import build as b
 

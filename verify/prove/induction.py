@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from verify import kernel as k
 from verify.kernel import Theorem
+from verify.prove.algebra.rows import conclude, fact_row, oriented
+from verify.prove.algebra.unfolding import unfoldings
 from verify.prove.context import DIRECT, GLANCE, Context, operators, renamed
-from verify.prove.rows import conclude, fact_row, oriented
-from verify.prove.unfolding import unfoldings
 from verify.terms import BINDERS, INTEGER, ORDERINGS, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import fresh, ordered, substitute, subterms
@@ -138,7 +138,9 @@ def for_every_iterate(context: Context, goal: Term) -> Theorem | None:
 
     def always() -> Theorem | None:
         root.mention(whole)
-        start = next((start for start in (b.ZERO, b.ONE) if root.prove(substitute(claim, {index: start}), GLANCE)), None)
+        start = next(
+            (start for start in (b.ZERO, b.ONE) if root.prove(substitute(claim, {index: start}), GLANCE)), None
+        )
         if start is None:
             return None
         inside = root.over(index, b.at_most(start, index))

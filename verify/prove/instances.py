@@ -7,10 +7,10 @@ from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel.defined import opposite
 from verify.kernel.normal import canonical, normal
+from verify.prove.algebra.rows import is_arithmetic, is_linear_in_integers, oriented
 from verify.prove.clauses import Clause
 from verify.prove.context import GLANCE, Context, renamed
 from verify.prove.matching import Binding, Pool, bindings, fill, match
-from verify.prove.rows import is_arithmetic, is_linear_in_integers, oriented
 from verify.terms import Op, SortError, Term
 from verify.terms import build as b
 

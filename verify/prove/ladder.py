@@ -7,28 +7,31 @@ from math import inf
 from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel.defined import opposite
-from verify.prove import entrywise, monotone, other_norms, series, tactics
-from verify.prove.choice import by_an_optimum, by_choice
+from verify.prove import tactics
+from verify.prove.algebra.direct import by_simplifying, directly, from_recent_lines
+from verify.prove.algebra.rows import is_arithmetic
+from verify.prove.algebra.sign_search import at_a_glance
+from verify.prove.analysis import monotone
+from verify.prove.analysis.curvature import by_properties
+from verify.prove.analysis.jensen import by_averaging
 from verify.prove.citations import by_citation
-from verify.prove.closed_forms import by_gosper
 from verify.prove.context import DIRECT, GLANCE, TACTICAL, Context, renamed
-from verify.prove.curvature import by_properties
 from verify.prove.derived import by_cases, via
-from verify.prove.direct import by_simplifying, directly, from_recent_lines
-from verify.prove.epsilons import for_every_epsilon
-from verify.prove.existence import by_a_closed_form, by_compactness, by_example
-from verify.prove.extrema import bound_a_maximum, bound_a_supremum, open_extrema, open_new_extrema
-from verify.prove.game_cases import split_on_one_game, split_on_supports
-from verify.prove.game_play import by_optimal_strategies, play_out
+from verify.prove.entries import entrywise, other_norms
+from verify.prove.games.game_cases import split_on_one_game, split_on_supports
+from verify.prove.games.game_play import by_optimal_strategies, play_out
+from verify.prove.games.strategies import bounded_simplex
 from verify.prove.induction import by_induction, for_every_iterate, mentions_a_recursion
 from verify.prove.instances import backwards, by_definition
-from verify.prove.jensen import by_averaging
 from verify.prove.operands import against_each_operand
-from verify.prove.rows import is_arithmetic
-from verify.prove.sign_search import at_a_glance
-from verify.prove.solving import by_solving, in_the_limit
+from verify.prove.points.choice import by_an_optimum, by_choice
+from verify.prove.points.epsilons import for_every_epsilon
+from verify.prove.points.existence import by_a_closed_form, by_compactness, by_example
+from verify.prove.points.extrema import bound_a_maximum, bound_a_supremum, open_extrema, open_new_extrema
+from verify.prove.points.solving import by_solving, in_the_limit
 from verify.prove.stated_cases import by_stated_cases
-from verify.prove.strategies import bounded_simplex
+from verify.prove.sums import series
+from verify.prove.sums.closed_forms import by_gosper
 from verify.terms import INTEGER, Op, SortError, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh
@@ -111,7 +114,11 @@ def _one_way_or_the_other(context: Context, goal: Term, effort: int) -> Theorem 
 
 def _glance(context: Context, goal: Term, effort: int) -> Theorem | None:
     """With more effort to come, a long goal gets only the check that it is an identity or is known."""
-    return at_a_glance(context, goal, briefly=effort > GLANCE and goal.op is not Op.UNEQUAL) if is_arithmetic(goal) else None
+    return (
+        at_a_glance(context, goal, briefly=effort > GLANCE and goal.op is not Op.UNEQUAL)
+        if is_arithmetic(goal)
+        else None
+    )
 
 
 def _simplify(context: Context, goal: Term, effort: int) -> Theorem | None:
@@ -191,7 +198,19 @@ BY_FORM: dict[Op, list[tuple[int, Method]]] = {
     Op.IMPLIES: [(GLANCE, _assuming)],
     Op.FORALL: [(GLANCE, _arbitrary), (GLANCE, entrywise.each_small_index)],
     Op.OR: [(GLANCE, _one_alternative)],
-    Op.EXISTS: [(GLANCE, backwards), (GLANCE, bounded_simplex), (GLANCE, by_stated_cases), (GLANCE, by_a_closed_form), (GLANCE, by_compactness), (GLANCE, by_an_optimum), (GLANCE, by_choice), (DIRECT, by_optimal_strategies), (GLANCE, by_example), (DIRECT, by_solving), (TACTICAL, tactics.split_cases)],
+    Op.EXISTS: [
+        (GLANCE, backwards),
+        (GLANCE, bounded_simplex),
+        (GLANCE, by_stated_cases),
+        (GLANCE, by_a_closed_form),
+        (GLANCE, by_compactness),
+        (GLANCE, by_an_optimum),
+        (GLANCE, by_choice),
+        (DIRECT, by_optimal_strategies),
+        (GLANCE, by_example),
+        (DIRECT, by_solving),
+        (TACTICAL, tactics.split_cases),
+    ],
     Op.UNEQUAL: [(GLANCE, _glance), (DIRECT, _one_way_or_the_other), (DIRECT, tactics.refute_the_opposite)],
 }
 ABSURDITY: list[tuple[int, Method]] = [(DIRECT, _direct), (TACTICAL, tactics.split_cases)]

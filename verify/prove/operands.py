@@ -3,10 +3,10 @@
 from verify import kernel as k
 from verify.kernel import Theorem
 from verify.kernel import signs as s
+from verify.prove.algebra.direct import directly
+from verify.prove.algebra.rows import oriented
 from verify.prove.context import GLANCE, Context
 from verify.prove.derived import by_cases
-from verify.prove.direct import directly
-from verify.prove.rows import oriented
 from verify.terms import ORDERINGS, Op, Term
 from verify.terms import build as b
 

@@ -9,18 +9,18 @@ from verify.kernel import signs as s
 from verify.kernel.defined import opposite
 from verify.kernel.normal import normal
 from verify.kernel.polynomial import EXPANSIONS, UNIT, Polynomial
+from verify.prove.algebra.factoring import factors
+from verify.prove.algebra.powers import from_powers
+from verify.prove.algebra.rows import ONE, Part, atoms_of, conclude, fact_row, oriented, signed, term_of
+from verify.prove.algebra.sign_search import has_sign, sign
+from verify.prove.algebra.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplified_row, simplify
+from verify.prove.algebra.squares import has_root
 from verify.prove.context import DIRECT, GLANCE, Context
-from verify.prove.coordinates import coordinate_ranges
 from verify.prove.derived import by_cases, by_contradiction, suffices, use, via
-from verify.prove.factoring import factors
+from verify.prove.entries.coordinates import coordinate_ranges
 from verify.prove.instances import instances
 from verify.prove.matching import Pool
-from verify.prove.powers import from_powers
-from verify.prove.rows import ONE, Part, atoms_of, conclude, fact_row, oriented, signed, term_of
-from verify.prove.sign_search import has_sign, sign
-from verify.prove.simplify import ALIGNED, UNFOLDED, UNROLLED, simplified, simplified_row, simplify
-from verify.prove.squares import has_root
-from verify.prove.summing import Summed, ranges_in
+from verify.prove.sums.summing import Summed, ranges_in
 from verify.terms import INTEGER, ORDERINGS, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import subterms

@@ -1,0 +1,1 @@
+"""Equations and inequalities: signs, simplifying, and the linear and semidefinite programs."""

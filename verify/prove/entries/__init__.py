@@ -1,0 +1,1 @@
+"""Coordinates, the simplex, and norms other than the Euclidean."""

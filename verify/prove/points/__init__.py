@@ -1,0 +1,1 @@
+"""Finding the right point: extrema, existence claims and limit arguments."""
