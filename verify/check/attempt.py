@@ -26,7 +26,7 @@ def is_unrefuted(entry: Entry) -> bool:
 
 
 def _for_every_value(claim: Term, entries: list[Entry], scope: Scope, ledger: Ledger) -> list[Entry]:
-    """Earlier steps for all values of a variable, where the claim ranges over such values: "take the maximum over x"."""
+    """Earlier steps for all values of a variable, where the claim ranges over them: "take the maximum over x"."""
     behind = context_for(claim.free, scope)[0]
     formulas = [claim, *(entry.assumed for entry in behind if entry.assumed and variables_of(entry))]
     nodes = (

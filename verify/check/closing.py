@@ -112,7 +112,7 @@ def closed(theorem: Theorem, entries: Sequence[Entry], ledger: Ledger) -> Theore
 def without(
     theorem: Theorem, entries: Sequence[Entry], ledger: Ledger, prove: Callable[[Term, Term], Theorem | None]
 ) -> Theorem | None:
-    """The theorem with none of the entries among its hypotheses. `prove` shows a claim without mentioning a variable."""
+    """The theorem with none of the entries among its hypotheses. `prove` shows a claim while avoiding a name."""
     local = set(_stated(entries))
     chosen = [
         entry.statement.formula.args[0]

@@ -54,6 +54,8 @@ def diagnostics(
     if not verbose:
         shown.sort(key=_rank)
     remarks = [remark for remark in result.document.remarks if verbose or not cause_of(remark)]
+    said = {(step.place.line, step.statement.cause) for step in shown if isinstance(step.statement, Unread)}
+    remarks = [remark for remark in remarks if (remark.place.line, remark.message) not in said]
     attacked = [
         _attacked(step, attack) for step, attack in (attacks or {}).items() if attack.witness or attack.tightest
     ]

@@ -210,18 +210,20 @@ class Judge:
         return difference if difference and len(normal(difference)) <= _MOST_SHOWN_TERMS else None
 
     def _earlier_errors(self, claim: Term, scope: Scope) -> tuple[StepResult, ...]:
-        """The refuted steps from which the claim would follow. One that is absurd must at least share a side with it."""
+        """The refuted steps from which the claim would follow. An absurd one must share a side with it."""
         wrong = [entry for entry in relevant(claim, scope) if not is_unrefuted(entry)]
         for entry in wrong[::-1][:3]:
-            attempt = Attempt(
-                claim, scope, self.library, self.ledger, lambda other: is_unrefuted(other) or other is entry
-            )  # noqa: B023
+            attempt = Attempt(claim, scope, self.library, self.ledger, partial(_is_unrefuted_or, entry))
             theorem = attempt.run(QUICK)
             if theorem and entry.assumed in theorem.hypotheses and isinstance(entry.statement, StepResult):
                 absurd = prove_from(b.FALSE, attempt.entries, self.library, QUICK)
                 if not absurd or set(_relation(entry.assumed).args) & set(_relation(claim).args):
                     return (entry.statement,)
         return ()
+
+
+def _is_unrefuted_or(wrong: Entry, entry: Entry) -> bool:
+    return entry is wrong or is_unrefuted(entry)
 
 
 def _plainly_consistent(entries: list[Entry]) -> bool:

@@ -1,4 +1,4 @@
-"""The search for certificates. Nothing here is trusted: whatever it returns has been through the kernel. Entry: `Prover`."""
+"""The search for certificates. It is not trusted: what it returns has been through the kernel. Entry: `Prover`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Prover:
         self._context = Context(self._search).knowing(facts, points)
 
     def learn(self, *facts: Theorem) -> None:
-        """Add what makes a claim defined. That an extremum exists is only noted: its point is named when it is opened."""
+        """Add what makes a claim defined. That an extremum exists is only noted, until it is opened."""
         for fact in facts:
             attained = fact.conclusion.op is Op.EXISTS and fact.conclusion.height > 1
             self._context = self._context.noting(fact) if attained else self._context.knowing([fact])

@@ -20,7 +20,7 @@ Binding = Mapping[Term, Term]
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """`path` leads from the fact to the conclusion: a variable to instantiate, None for a premise, or a conjunct's place.
+    """`path` leads to the conclusion: a variable to instantiate, None for a premise, or a conjunct's place.
 
     The variables have negative serials, so that none is mistaken for a variable of the step.
     """

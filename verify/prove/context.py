@@ -69,7 +69,7 @@ def operators(formula: Term) -> frozenset[Op]:
 
 
 class Context:
-    """The facts in force, sorted by what can be done with them. A context never changes: extending one makes a child."""
+    """The facts in force, sorted by what can be done with them. Adding to them makes a child context."""
 
     def __init__(self, search: Search, parent: Context | None = None) -> None:
         self.search, self.parent = search, parent

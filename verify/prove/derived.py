@@ -37,8 +37,9 @@ def suffices(goal: Term, *equations: Theorem) -> Theorem:
     """goal′ ⇒ goal, where goal′ is the goal rewritten by the equations."""
     theorem = k.discharge(goal, k.assume(goal))
     for equation in equations:
-        hole = _hole(*equation.conclusion.args, theorem.conclusion)  # type: ignore[call-arg]
-        template = replace(theorem.conclusion.args[0], equation.conclusion.args[0], hole)
+        old, new = equation.conclusion.args
+        hole = _hole(old, new, theorem.conclusion)
+        template = replace(theorem.conclusion.args[0], old, hole)
         theorem = k.rewrite(equation, hole, b.make(Op.IMPLIES, template, goal), theorem)
     return theorem
 

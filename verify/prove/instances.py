@@ -59,7 +59,7 @@ def instance(context: Context, clause: Clause, binding: Binding, effort: int = G
 
 
 def may_be_a_member(context: Context, vector: Term) -> bool:
-    """Whether to ask if the vector lies in a set. A mere name does only if a fact puts it in one, or gives its value."""
+    """Whether to ask if the vector lies in a set. A mere name does only if a fact puts it in one or gives its value."""
 
     def name(term: Term) -> Term:
         return term.args[0] if term.op is Op.APPLY else term

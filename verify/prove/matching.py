@@ -118,7 +118,7 @@ def match(pattern: Term, term: Term, binding: Binding) -> Iterator[Binding]:
     elif not unbound:
         if pattern is term or (pattern.args and _agree(fill(pattern, binding), term)):
             yield binding
-    elif pattern.op in ARITHMETIC and len(unbound) == 1 and (solved := _solve(pattern, *unbound, term, binding)):  # type: ignore[call-arg]
+    elif pattern.op in ARITHMETIC and len(unbound) == 1 and (solved := _solve(pattern, unbound[0], term, binding)):
         yield solved
     elif pattern.op is term.op is Op.ENTRY and len(pattern.args) > len(term.args):
         # The normal form of Aᵢⱼ is (A eⱼ)ᵢ.
@@ -214,7 +214,7 @@ def _extend(context: Context, clause: Clause, pool: Pool, binding: Binding, anch
             yield binding
         return
     context.search.spend(1)
-    found = []
+    found: list[tuple[Term, Binding]] = []
     for pattern in shape.patterns:
         if not pattern.free.isdisjoint(missing) and (not found or found[0][0] in pattern.free):
             # One variable at a time, so that each combination of values is met once.
@@ -238,5 +238,5 @@ def _extend(context: Context, clause: Clause, pool: Pool, binding: Binding, anch
 
 
 def bindings(context: Context, clause: Clause, pool: Pool, start: Binding | None = None) -> Iterator[Binding]:
-    """Values for all the clause's variables, the likeliest first. A library fact needs a pattern to occur in the pool."""
+    """Values for all the clause's variables, the likeliest first. A library fact needs a pattern in the pool."""
     return _extend(context, clause, pool, start or {}, start is not None)

@@ -1,4 +1,4 @@
-"""Ways to turn a relation into other goals. Each takes a context, a goal and an effort, and spends one less on those."""
+"""Ways to turn a relation into other goals. Each takes a context, a goal and an effort, and gives those one less."""
 
 from collections.abc import Iterator
 

@@ -11,7 +11,7 @@ from verify.prove.algebra.problem import Problem
 from verify.prove.algebra.rows import atoms_of, conclude
 from verify.prove.context import DIRECT
 from verify.prove.derived import continued, reflexive
-from verify.terms import BINDERS, Op, Term
+from verify.terms import Op, Term
 from verify.terms import build as b
 from verify.terms.binding import subterms
 
@@ -23,7 +23,7 @@ def _applications(problem: Problem) -> list[Term]:
     atoms = atoms_of(*problem.goals, *(row.polynomial for row in problem.rows))
     roots = [term for term in problem.pool.by_op[Op.POWER] if term.args[1].sort is not b.ONE.sort]
     written = [*roots, *(term for op in (Op.EXP, Op.LOG, Op.ABS, Op.NORM) for term in problem.pool.by_op[op])]
-    inner = [node for node in subterms(*(atom for atom in atoms if atom.op not in BINDERS and not atom.height))]
+    inner = subterms(*(atom for atom in atoms if not atom.height))
     return list(
         {canonical(term)[0]: term for term in [*written, *(node for node in inner if node.op in _OPAQUE)]}.values()
     )

@@ -75,7 +75,9 @@ def _support(columns: Sequence[Column], chosen: list[int], target: Column) -> li
     import highspy
 
     numbers = {row: number for number, row in enumerate(target)}
-    starts, rows, values = [0], [], []
+    starts = [0]
+    rows: list[int] = []
+    values: list[float] = []
     for position in chosen:
         rows += [numbers.setdefault(row, len(numbers)) for row in columns[position]]
         values += map(float, columns[position].values())

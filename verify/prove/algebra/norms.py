@@ -38,11 +38,6 @@ def _lengths(problem: Problem) -> list[Term]:
     return [vector for vector in found if vector][:_MOST_VECTORS]
 
 
-def _first_time(problem: Problem, *key: object) -> bool:
-    seen = problem.notes.setdefault("norms", set())
-    return key not in seen and not seen.add(key)  # type: ignore[func-returns-value]
-
-
 def cauchy_schwarz(problem: Problem) -> Iterator[Theorem | None]:
     context, lengths = problem.context, _lengths(problem)
     pairs = [(x, y) for x, y in combinations(lengths, 2) if x.sort is y.sort]
@@ -51,13 +46,11 @@ def cauchy_schwarz(problem: Problem) -> Iterator[Theorem | None]:
     pairs += [(x, y) for x, y in products if x in lengths or y in lengths or (lengths and problem.round > 1)][:8]
     for x, y in pairs:
         shares = not problem.atoms.keys().isdisjoint(atoms_of(normal(b.inner(x, y))))
-        if shares and _first_time(problem, "Cauchy–Schwarz", frozenset((x, y))):
+        if shares and problem.is_new("Cauchy–Schwarz", frozenset((x, y))):
             yield from (use(context, "Cauchy–Schwarz", part=part, x=x, y=y) for part in (0, 1))
     squared = {atom for goal in problem.goals for monomial in goal for atom, exponent in monomial if exponent >= 2}
     for x, y in products[:12]:
-        if not squared.isdisjoint(atoms_of(normal(b.inner(x, y)))) and _first_time(
-            problem, "squared", frozenset((x, y))
-        ):
+        if not squared.isdisjoint(atoms_of(normal(b.inner(x, y)))) and problem.is_new("squared", frozenset((x, y))):
             yield use(context, "Cauchy–Schwarz, squared", x=x, y=y)
 
 
@@ -74,13 +67,13 @@ def triangle(problem: Problem) -> Iterator[Theorem | None]:
         for piece in pieces:
             x, y = term_of(piece), p.to_term(p.subtract(terms, piece), whole.sort)
             known = sum(_direction(part) in lengths for part in (x, y))
-            if (known == 2 or (known and problem.round > 1)) and _first_time(problem, "triangle", frozenset((x, y))):
+            if (known == 2 or (known and problem.round > 1)) and problem.is_new("triangle", frozenset((x, y))):
                 yield use(problem.context, "triangle inequality", x=x, y=y)
 
 
 def absolute_values(problem: Problem) -> Iterator[Theorem | None]:
     for atom in list(atoms_of(*problem.goals, *(row.polynomial for row in problem.rows))):
-        if atom.op is Op.ABS and _first_time(problem, atom):
+        if atom.op is Op.ABS and problem.is_new(atom):
             yield from (use(problem.context, "absolute value", part=part, x=atom.args[0]) for part in (0, 1))
 
 
@@ -97,14 +90,16 @@ def constants(problem: Problem) -> Iterator[Theorem | None]:
     for polynomial in [*problem.goals, *(row.polynomial for row in problem.rows)]:
         for monomial in polynomial:
             fixed = tuple(factor for factor in monomial if not factor[0].free and not factor[0].height)
-            if not fixed or not _first_time(problem, fixed):
+            if not fixed or not problem.is_new(fixed):
                 continue
             term = p.monomial_term(fixed)
             try:
                 ball = enclosure({fixed: p.UNIT})
                 # FLINT aborts the whole process when it is asked for an integer that does not fit in memory.
                 middle = (ball * 10**9).mid().floor().unique_fmpz() if abs(ball) < 2**4096 else None
-                for relation, offset in ((b.above, -1), (b.below, 2)) if middle is not None else ():
+                if middle is None:
+                    continue
+                for relation, offset in ((b.above, -1), (b.below, 2)):
                     bound = b.number(Fraction(int(middle) + offset, 10**9))
                     yield problem.context.settle(k.compute(relation(term, bound)), GLANCE)
             except k.Rejected:
@@ -125,6 +120,6 @@ def vector_equations(problem: Problem) -> Iterator[Theorem | None]:
             *problem.pool.values(vector.sort),
         ]
         for other in [other for other in dict.fromkeys(others) if other.sort is vector.sort][: _MOST_VECTORS + 2]:
-            if _first_time(problem, row, other):
+            if problem.is_new(row, other):
                 equation = conclude(problem.context, signed(vector, s.NULL), [(b.ONE, row)])
                 yield continued(reflexive(b.inner(canonical(other)[0], vector)), equation)

@@ -1,4 +1,4 @@
-"""Gathering the facts that bear on a polynomial: ground facts, instances, and what the sources add. Entry: `Problem`."""
+"""Gathering the facts that bear on a polynomial: ground facts, instances, and what sources add. Entry: `Problem`."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress

@@ -128,7 +128,7 @@ def at_a_glance(context: Context, goal: Term, briefly: bool = False) -> Theorem 
 
 
 def _sign_of_a_part(context: Context, part: Term) -> Sign:
-    """A product whose shape puts it on one side of zero is left at that: showing it to be non-zero is dear, and rare."""
+    """A product whose shape puts it on one side of zero is left at that: showing it non-zero is dear, and rare."""
     if part.op in (Op.NEGATE, Op.MULTIPLY, Op.DIVIDE):
         shaped = Sign(_plain(part))
         _by_lookup(context, part, shaped)
@@ -259,7 +259,8 @@ def _shares_a_name(shape: Shape, atom: Term) -> bool:
 
 def _linked(rows: list[Row], atoms: dict[Term, None]) -> list[Row]:
     """The rows that a chain of shared atoms links to these."""
-    reached, pending, found = set(atoms), [(row, atoms_of(row.polynomial)) for row in rows], []
+    reached, pending = set(atoms), [(row, atoms_of(row.polynomial)) for row in rows]
+    found: list[Row] = []
     while near := [pair for pair in pending if not reached.isdisjoint(pair[1])]:
         found += (row for row, _ in near)
         pending = [pair for pair in pending if reached.isdisjoint(pair[1])]

@@ -46,7 +46,7 @@ def written_squares(problem: Problem) -> Iterator[Row]:
 
 
 def differences_of_roots(problem: Problem) -> Iterator[Row | Theorem | None]:
-    """(√a − √b)², which says that the root is concave, and the order of the two roots where that of a and b is known."""
+    """(√a − √b)², which says that the root is concave, and the order of the roots if that of a and b is known."""
     seen: set[Term] = problem.notes.setdefault("roots", set())
     polynomials = [*problem.goals, *(row.polynomial for row in problem.rows if row.weight.op is Op.NUMBER)]
     factors = (factor for polynomial in polynomials for monomial in polynomial for factor in monomial)

@@ -37,9 +37,9 @@ def _replacements(context: Context, target: Polynomial, rows: list[Row]) -> Iter
         for row, other in ((row, other) for row in rows if (other := _linear_in(row.polynomial, atom))):
             context.search.spend(5)
             ratio = p.multiply(own[0], power(other[0], -1))
-            if len(own[0]) + len(other[0]) <= 6 and has_sign(context, term_of(other[0]), s.NONZERO):
-                if row.signs == s.NULL or has_sign(context, term_of(ratio), s.NONNEGATIVE):
-                    yield (term_of(ratio), row), p.subtract(own[1], p.multiply(ratio, other[1]))
+            divides = len(own[0]) + len(other[0]) <= 6 and has_sign(context, term_of(other[0]), s.NONZERO)
+            if divides and (row.signs == s.NULL or has_sign(context, term_of(ratio), s.NONNEGATIVE)):
+                yield (term_of(ratio), row), p.subtract(own[1], p.multiply(ratio, other[1]))
 
 
 def by_bounds(context: Context, target: Polynomial, signs: int, rows: list[Row]) -> list[Part] | None:

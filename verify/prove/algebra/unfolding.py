@@ -86,7 +86,8 @@ def _looks_back(right: Term, name: Term) -> bool:
 
 
 def unfoldings(context: Context) -> Unfoldings:
-    return context.remember("unfoldings", lambda: Unfoldings(context, context.parent and unfoldings(context.parent)))
+    parent = context.parent
+    return context.remember("unfoldings", lambda: Unfoldings(context, unfoldings(parent) if parent else None))
 
 
 def unfold(context: Context, term: Term, recursions: bool) -> Theorem | None:

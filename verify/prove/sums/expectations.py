@@ -85,11 +85,6 @@ def condition(context: Context, term: Term, depth: int) -> Theorem | None:
     return None
 
 
-def _is_new(problem: Problem, *key: object) -> bool:
-    seen = problem.notes.setdefault("expectations", set())
-    return key not in seen and not seen.add(key)  # type: ignore[func-returns-value]
-
-
 def _averaged(anywhere: Summed, fact: Theorem | None) -> Theorem | None:
     return anywhere.outside.settle(anywhere.lift(fact), GLANCE)
 
@@ -99,13 +94,13 @@ def _spreads(problem: Problem, anywhere: Summed, means: list[Term]) -> Iterator[
     for atom, exponent in (factor for goal in problem.goals for monomial in goal for factor in monomial):
         if atom in means and exponent > 1 or atom.op is Op.INNER and atom.args[0] is atom.args[1] in means:
             mean = atom if atom in means else atom.args[0]
-            if _is_new(problem, "variance", mean):
+            if problem.is_new("variance", mean):
                 spread = b.squared(b.subtract(body_at(mean, anywhere.index), mean))
                 yield _averaged(anywhere, anywhere.inside.prove(b.at_least(spread, b.ZERO), GLANCE))
     for length in problem.pool.by_op[Op.NORM] + problem.pool.by_op[Op.ABS]:
         summand, rest = anywhere.split(normal(length.args[0]))
         unsquared = b.power(length, b.TWO) not in problem.pool.seen
-        if summand and unsquared and _is_new(problem, "length", canonical(length)[0]):
+        if summand and unsquared and problem.is_new("length", canonical(length)[0]):
             point = fresh(b.variable("z", length.args[0].sort), problem.context.variables)
             strong = curvature(problem.context, abstraction(point, b.norm(point)), b.everything(point.sort))
             convex = strong and cite(problem.context, "strongly convex, so convex", strong)
@@ -125,14 +120,14 @@ def _towers(problem: Problem, anywhere: Summed, means: list[Term]) -> Iterator[T
         for binding in (found for start in starts for found in list(bindings(context, clause, pool, start))[:3]):
             givens.update((fill(node.args[1], binding), None) for node in conditionals)
             fact = instance(anywhere.inside, clause, binding)
-            if fact and is_arithmetic(fact.conclusion) and _is_new(problem, fact):
+            if fact and is_arithmetic(fact.conclusion) and problem.is_new(fact):
                 yield _averaged(anywhere, fact)
     for given in givens:
         for mean in means:
-            if Op.CONDITIONAL not in operators(mean) and _is_new(problem, mean, given):
+            if Op.CONDITIONAL not in operators(mean) and problem.is_new(mean, given):
                 yield cite(context, "tower rule", X=given, W=abstraction(outcome, body_at(mean, outcome)))
     for mean in (*means, *atoms_of(*(row.polynomial for row in problem.rows))):
-        if mean.op is Op.EXPECTATION and (inner := mean.args[1]).op is Op.CONDITIONAL and _is_new(problem, mean):
+        if mean.op is Op.EXPECTATION and (inner := mean.args[1]).op is Op.CONDITIONAL and problem.is_new(mean):
             yield cite(context, "tower rule", X=inner.args[1], W=inner.args[0])
 
 
@@ -154,7 +149,7 @@ def _monotone(problem: Problem, anywhere: Summed, conditionals: list[Term]) -> I
     gaps = [oriented(fact)[0] for fact in facts if fact.op is not Op.UNEQUAL]
     for gap in (gap for gap in (*bodies, goal, *gaps) if gap.sort.scalar):
         effort = DIRECT if gap is goal and problem.round > 1 else GLANCE
-        if _is_new(problem, gap, effort) and inside.prove(b.at_least(gap, b.ZERO), effort):
+        if problem.is_new(gap, effort) and inside.prove(b.at_least(gap, b.ZERO), effort):
             values: Values = {"W": abstraction(outcome, gap), "X": given, "omega": at}
             yield cite(context, "conditional expectation is monotone", effort=effort, **values)
 
@@ -166,7 +161,7 @@ def _certainties(problem: Problem, anywhere: Summed) -> Iterator[Theorem | None]
         if [name.sort for name in names] == [OUTCOME] and is_arithmetic(clause.shape.conclusion):
             fact = instance(anywhere.inside, clause, {names[0]: anywhere.index})
             gap = fact and simplified(anywhere.inside, oriented(fact.conclusion)[0], problem.depth)
-            if gap and anywhere.index not in gap.free and _is_new(problem, fact):
+            if gap and anywhere.index not in gap.free and problem.is_new(fact):
                 yield _averaged(anywhere, fact)
 
 

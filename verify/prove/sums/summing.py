@@ -91,7 +91,10 @@ class Summed:
         rest: Polynomial = {}
         for monomial, value in polynomial.items():
             body = next(self.summands(monomial), None)
-            p.accumulate(*((rest, {monomial: UNIT}) if body is None else (summand, body)), value)  # type: ignore[call-arg]
+            if body is None:
+                rest[monomial] = value
+            else:
+                p.accumulate(summand, body, value)
         return summand, rest
 
     def image(self, polynomial: Polynomial, depth: int) -> Polynomial:
@@ -119,4 +122,4 @@ class Summed:
         goal = signed(p.to_term(polynomial, REAL) if not polynomial else term_of(polynomial), signs)
         total = self.lift(conclude(self.inside, goal, [column.part(amount) for column, amount in amounts]))
         total = self.outside.settle(total, DIRECT)
-        return total and simplified_row(self.outside, fact_row(total), depth)
+        return simplified_row(self.outside, fact_row(total), depth) if total else None
