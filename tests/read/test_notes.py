@@ -118,7 +118,7 @@ def test_fixing_a_point_takes_it_from_the_set_just_maximised_over(read):
 
 
 def test_a_display_that_the_prose_imposes_is_a_hypothesis_of_its_section(read):
-    notes = read("# A\n\nWe play this strategy: $$\\|g_t\\| = G.$$\n\n# B\n\nSo $$G > 1.$$")
+    notes = read("# A\n\nHere $G > 0$. We play this strategy: $$\\|g_t\\| = G.$$\n\n# B\n\nSo $$G > 1.$$")
     assert notes.shown == ["G > 1"]
     assert _hypotheses(notes).count("∀t ∈ ℤ, 1 ≤ t ⇒ ‖g_t‖ = G") == 1
 
@@ -187,6 +187,22 @@ def test_a_bound_up_to_a_constant_is_listed_as_not_checked(read):
     notes = read(r"So $$a \le b.$$ Hence $$a \le O(\sqrt{T}).$$")
     assert notes.shown == ["a ≤ b"]
     assert [remark.kind for remark in notes.document.remarks] == ["not checked"]
+
+
+def test_comments_do_not_take_inline_steps_away(read):
+    notes = read(r"<!-- verify: Let $a \in \mathbb{R}$. --> Here $c > 0$. Thus we have $a^2 \ge 0$.")
+    assert notes.shown == ["a² ≥ 0"]
+    assert notes.steps[0].doubts
+
+
+def test_a_doubt_about_a_property_suggests_a_whole_sentence(declared):
+    notes = declared(r"So $$q > 0.$$ This is easy if $f$ is convex. Hence $$f(x) \ge f(y).$$")
+    assert notes.steps[-1].doubts[0].endswith("Assume $f$ is convex.")
+
+
+def test_a_second_formula_in_new_letters_defines_a_name_again(read):
+    assert len(read("We find $$V = a + b.$$ With more, we get $$V = a + b + c.$$").all(Definition)) == 2
+    assert read("We find $$V = a + b.$$ Thus $$V = b + a.$$").shown == ["V = b + a"]
 
 
 def _hypotheses(notes):

@@ -13,7 +13,7 @@ from verify.read.errors import Misread
 from verify.read.heads import Equation, Head, head, is_equation, mentions, together
 from verify.read.hypotheses import Manner, description, remember, roots, state
 from verify.read.keywords import names_among
-from verify.read.nodes import FORMULAS, Node, bound_by, full_name, members, names_in, spanning, walk
+from verify.read.nodes import FORMULAS, Node, bound_by, free_names, full_name, members, names_in, spanning, walk
 from verify.read.scope import Suspicion, Symbol, unquantified
 from verify.read.wording import only_in_prose
 from verify.terms import build
@@ -53,11 +53,13 @@ class Informal:
 
     def _doubt(self, node: Node, keyword: str, clause: Clause) -> str:
         text = self.reading.text
+        if node.kind == "is":
+            node, clause = node.kids[0], Clause(node.kids[0], node.kids[1:])
         letters = {
             x for name in members(subjects(node)) if name.sub for x in marks.index_letters(name.sub) if x in "tsk"
         }
         every = "".join(f" for all ${letter}$" for letter in sorted(letters)[:1] if not marks.has_dots(subjects(node)))
-        words = " be " + " ".join(
+        words = (" be " if keyword == "Let" else " is ") + " ".join(
             w.text if w.kind == "say" else f"${text.written(w.start, w.end)}$" for w in clause.words
         )
         sentence = f"{keyword} ${text.written(node.start, node.end)}${words if clause.words else ''}{every}."
@@ -313,6 +315,8 @@ class Informal:
         old = self._symbol(found.name)
         if old is None:
             return place != "theorem" or len(clause.node.kids) > 3 or clause.node.kids[1].text == ":="
+        if old.doubt and old.defined and place not in ("theorem", "proof") and self._generalises(clause, found):
+            return True
         if (
             not old.doubt
             or place == "theorem"
@@ -326,6 +330,13 @@ class Informal:
             or (cued.naming and not old.defined)
             or (marks.is_word(found.text) and not old.defined)
         )
+
+    def _generalises(self, clause: Clause, found: Head) -> bool:
+        """A second formula for a name, in letters that the first did not have, is about a new situation."""
+        if found.indices or found.arguments or clause.binders or len(clause.node.kids) > 3:
+            return False
+        letters = {name for name in free_names(clause.node.kids[2], lambda _: True) if len(name) == 1} - _STANDARD
+        return any(not self.scope.get(letter) and letter not in self.scope.frame.ranges for letter in letters)
 
     def definitions(self, nodes: list[Node], cued: Cued, place: str) -> list[Node]:
         """Takes from a display the equations that introduce a name, and returns what is left to check."""

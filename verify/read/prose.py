@@ -209,6 +209,10 @@ class Prose:
         get = self.scope.get
         return any(not get(name.text) and not get(name.text + "_") and len(name.text) == 1 for name in names_in(node))
 
+    def _is_annotated(self) -> bool:
+        """Comments that declare some names of informal notes must not take their inline steps away."""
+        return bool(self.scope.commented and self.scope.doubts)
+
     def _inline(self, cued: Cued, setting: Setting, stated: bool) -> None:
         """A theorem's claim, or in informal notes a relation that the prose asserts."""
         for clause in cued.clauses:
@@ -221,7 +225,7 @@ class Prose:
                 continue
             if node.kind in FORMULAS and stated:
                 self.claims.claim(node, self._record(cued.math), setting)
-            elif node.kind == "chain" and self.informal.is_informal(node):
+            elif node.kind == "chain" and (self.informal.is_informal(node) or self._is_annotated()):
                 line = self.reading.text.place(node.start, node.end).line
                 doubt = f"line {line} is prose, where a relation may be a condition; display it to claim it"
                 quiet = Setting(setting.binders, setting.premises, [doubt, *setting.doubts])
