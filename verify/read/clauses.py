@@ -26,6 +26,9 @@ _FILLERS = word_set("we have that also further now holds hold by to follows recu
 _MOMENTS = [[word, "$"] for word in ("time", "round", "step", "iteration")]
 _ASIDES = word_set("contradiction simplicity convenience now induction")
 _PREFIXES = frozenset({"non", "skew", "semi", "continuous"})
+# Beside any "…ly", these weaken the properties of their clause wherever they stand.
+_QUALIFIERS = word_set("almost near around outside away along respect w.r.t. wrt a.e. up argument coordinate")
+_SHAPES = WITH_CONSTANT | word_set("convex concave differentiable closed bounded compact symmetric definite")
 
 
 @dataclass
@@ -122,13 +125,23 @@ class Phrasing:
         self._subjects: list[Clause] = []
         self._ahead: list[Node] = []
         self._condition = False
+        self._unknown_words: list[Word] = []
         self._covers: list[tuple[int, list[Node]]] = []
         if sum(isinstance(item, Math) for item in items) > MAX_CLAUSES:
             raise Misread(f"more than {MAX_CLAUSES} formulas in one sentence", "Split it.", items[0].start)
         position = 0
         while position < len(items):
             position = self._read(position)
+        self._drop_qualified()
         self._distribute()
+
+    def _drop_qualified(self) -> None:
+        """An unknown word may weaken a property, as in "quasi-convex" or "Lipschitz near 0", so none is kept then."""
+        weakened = any(word.text in _QUALIFIERS or word.text.endswith("ly") for word in self._unknown_words)
+        first = min((word.start for word in self._unknown_words), default=len(self._text))
+        for clause in self.clauses:
+            if weakened or any(word.text in _SHAPES and word.start > first for word in clause.words):
+                clause.words = []
 
     def _read(self, position: int) -> int:
         item = self._items[position]
@@ -156,6 +169,7 @@ class Phrasing:
 
     def _unknown(self, word: Word) -> None:
         advice = "State each clause as a formula, and join clauses with 'and'."
+        self._unknown_words.append(word)
         self.stray = self.stray or Misread(f"the word '{word.text}' is not understood", advice, word.start)
 
     def _describe(self, node: Node) -> None:
