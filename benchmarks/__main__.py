@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.games_peers import ONE_THREAD
 
-NAMES = ("identities", "inequalities", "interfaces", "report", "grade", "games", "play")
+NAMES = ("identities", "inequalities", "interfaces", "report", "grade", "games", "play", "soundness")
 
 
 def main() -> None:
