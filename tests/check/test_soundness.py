@@ -48,6 +48,11 @@ def test_what_follows_from_an_open_step_is_conditional_on_it(no_refuter):
     assert second.pending == third.pending == (first,)
 
 
+def test_an_open_step_that_is_absurd_gives_nothing(no_refuter):
+    result = check_text("Let $x > 0$. Let $y \\in \\mathbb{R}$.\n$$x + y^2 < 0$$\n$$y > x$$")
+    assert [found.verdict for found in result.steps] == ["open", "open"]
+
+
 def test_an_open_lemma_stays_open_outside_its_section(no_refuter):
     lemma, use = check_text(
         "# One\n**Lemma.** Let $x > 0$. Then $$x^2 \\ge x + 1.$$\n# Two\nLet $y > 0$.\n$$y^2 \\ge y + 1$$"

@@ -94,6 +94,12 @@ class Attempt:
         theorem = self._prover.prove(self.goal, stages)
         return theorem if theorem and all(map(is_faithful, (self.goal, *theorem.hypotheses))) else None
 
+    def rests_on_an_absurdity(self, theorem: Theorem) -> bool:
+        """Whether the theorem uses an open step that contradicts the other facts, and so would give anything."""
+        doubtful = {entry.assumed for entry in self.entries if entry.verdict == "open"} & theorem.hypotheses
+        clash = self._prover.finds_a_contradiction(QUICK[:1]) if doubtful else None
+        return clash is not None and not doubtful.isdisjoint(clash.hypotheses)
+
     def is_vacuous(self) -> bool:
         """Whether the provisos can be shown never to hold, so that anything would follow from them."""
         return bool(self.provisos) and self._prover.finds_a_contradiction(QUICK) is not None

@@ -147,7 +147,7 @@ class Judge:
     def _conclude(
         self, result: StepResult, attempt: Attempt, stages: Iterable[Stage], scope: Scope, inner: Scope
     ) -> bool:
-        if (theorem := attempt.run(stages)) is None:
+        if (theorem := attempt.run(stages)) is None or attempt.rests_on_an_absurdity(theorem):
             return False
         if attempt.is_vacuous():
             result.notes = ("the step is undefined for every value that the context allows",)

@@ -19,7 +19,10 @@ from verify.read.tokens import Token
 from verify.terms.statements import Unread
 
 # Words after which even the clauses that were understood may mean something else.
-_HEDGES = word_set("not no or either neither some exists exist unless if only except when for")
+_HEDGES = word_set("""
+    not no or either neither some exists exist unless if only except when whenever provided otherwise case cases until
+    probability for
+""")
 
 
 def _token_names(tokens: list[Token]) -> set[str]:
