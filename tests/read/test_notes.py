@@ -205,5 +205,21 @@ def test_a_second_formula_in_new_letters_defines_a_name_again(read):
     assert read("We find $$V = a + b.$$ Thus $$V = b + a.$$").shown == ["V = b + a"]
 
 
+def test_an_assumption_in_the_middle_of_a_theorems_sentence_is_no_claim(declared):
+    statement = r"**Lemma.** Stability: assume that $a > 0$ with respect to $b$ and that $f$ is convex. Then $$a > c.$$"
+    assert declared("\n\n" + statement).shown == ["a > c"]
+
+
+def test_in_annotated_notes_a_theorems_bare_formula_may_be_a_condition(read):
+    comment = "<!-- verify: Let $a \\in \\mathbb{R}$. -->\n\n**Lemma.** "
+    assert read(comment + "Our domain is $a > 0$.").steps[0].doubts
+    assert not read(comment + "We have $a > 0$.").steps[0].doubts
+
+
+def test_a_comment_that_only_declares_leaves_an_imposed_display_a_hypothesis(read):
+    notes = read(r"<!-- verify: Let $a \in \mathbb{R}$. --> We impose $$a > 0.$$")
+    assert (notes.steps, _hypotheses(notes)) == ([], ["a > 0"])
+
+
 def _hypotheses(notes):
     return [text(item.formula) for item in notes.all(Hypothesis)]

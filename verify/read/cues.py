@@ -35,11 +35,13 @@ _DEMANDING = word_set("""
 _CITING = word_set("by from using use based via")
 _RULES = word_set("update definition rule construction")
 _CHOOSING = word_set("with for choosing setting taking picking substituting plugging putting")
+_ASSUMING = word_set("assume assuming suppose supposing let")
+_RESUMING = word_set("then hence thus therefore so we show prove")
 _NEW_CLAUSE = word_set("the this we gives yields")
 _BOUND = re.compile(
     r"(?:be|denote) (?:an?|the) (?P<side>upper |lower )?bound (?:on|for)(?: the (?:distance|quantity))?"
 )
-_LONGEST_LEAD = 40
+_LONGEST_LEAD = 80
 _NEUTRAL = NOUNS | ADJECTIVES | word_set("that and , : is are we")
 _HEDGING = word_set("unless except almost approximately roughly")
 _MODIFIERS = ADJECTIVES | {"non", "set", "function", "functions"}
@@ -50,7 +52,7 @@ class Cued:
     """`role` is `claim`, `suppose`, `stipulate`, `recall`, `afterthought` or `aside`.
 
     A `naming` sentence speaks of defining. A formula is `demanded` if the words before it impose it,
-    and `cited` if they recall it as a rule or a definition.
+    and `cited` if they recall it as a rule or a definition. It is `asserted` after a word such as "then".
     """
 
     math: Math
@@ -60,6 +62,7 @@ class Cued:
     failure: Misread | None = None
     demanded: bool = False
     cited: bool = False
+    asserted: bool = False
 
 
 def _clauses(node: Node, binders: list[Node]) -> list[Clause]:
@@ -158,7 +161,7 @@ class Cues:
             supposed = leader in ("if", "when", "whenever", "provided", "assuming") and not math.marker
             equivalent = any(item.text == "only" for item in self._items[max(position - 3, 0) : position])
             return "suppose" if supposed and not equivalent else "claim"
-        if cue in _SUPPOSING or (self._stating and position < self._concludes):
+        if cue in _SUPPOSING or (self._stating and (position < self._concludes or self._is_assumed(position))):
             return "suppose"
         if cue in _CHOOSING and self._is_afterthought(position):
             return "afterthought"
@@ -168,6 +171,13 @@ class Cues:
         if self._stating:
             return "claim" if cue in _ASSERTING or not self._displays else "stipulate"
         return "claim" if cue in _ASSERTING else "aside"
+
+    def _is_assumed(self, position: int) -> bool:
+        """An "assume" in the middle of a theorem's sentence reaches to its conclusion, whatever words come between."""
+        for word in reversed(self._lead(position)):
+            if word in _ASSUMING or word in _RESUMING:
+                return word in _ASSUMING
+        return False
 
     def _is_afterthought(self, position: int) -> bool:
         """After a display, "with η = 1 the bound is 2" is about that bound and not about the display."""
@@ -184,6 +194,7 @@ class Cues:
         cued = Cued(math, self._role(math, position, cue), [], self._naming)
         lead = self._lead(position)
         cued.cited = not _CITING.isdisjoint(lead[-12:]) and not _RULES.isdisjoint(lead[-10:])
+        cued.asserted = not (_ASSERTING | _RESUMING).isdisjoint(lead)
         cued.demanded = not _DEMANDING.isdisjoint(lead[-3:]) and (_CITING | _ASSERTING - {"follows"}).isdisjoint(lead)
         if math.display and cued.role == "claim":
             self.maths.append(cued)

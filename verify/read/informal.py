@@ -174,7 +174,10 @@ class Informal:
     def impose(self, nodes: list[Node], cued: Cued) -> bool:
         """Takes a display that the prose lays down as hypotheses, which end with their section."""
         parts = [part for node in nodes for part in (node.kids if node.kind == "and" else [node])]
-        if not parts or not all(part.kind in FORMULAS and self.is_informal(part) for part in parts):
+        if not parts or any(part.kind not in FORMULAS for part in parts):
+            return False
+        annotated = self.scope.commented and not all(map(self._is_stated, parts))
+        if not annotated and not all(map(self.is_informal, parts)):
             return False
         lasting = self.scope.frame.informal
         count = len(lasting)

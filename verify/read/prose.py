@@ -209,9 +209,9 @@ class Prose:
         get = self.scope.get
         return any(not get(name.text) and not get(name.text + "_") and len(name.text) == 1 for name in names_in(node))
 
-    def _is_annotated(self) -> bool:
+    def _is_among_notes(self, node: Node) -> bool:
         """Comments that declare some names of informal notes must not take their inline steps away."""
-        return bool(self.scope.commented and self.scope.doubts)
+        return self.informal.is_informal(node) or bool(self.scope.commented and self.scope.doubts)
 
     def _inline(self, cued: Cued, setting: Setting, stated: bool) -> None:
         """A theorem's claim, or in informal notes a relation that the prose asserts."""
@@ -223,13 +223,13 @@ class Prose:
                 continue
             if cued.cited and not stated and self.informal.recall_rule(clause):
                 continue
-            if node.kind in FORMULAS and stated:
+            if node.kind in FORMULAS and stated and (cued.asserted or not self.scope.commented):
                 self.claims.claim(node, self._record(cued.math), setting)
-            elif node.kind == "chain" and (self.informal.is_informal(node) or self._is_annotated()):
+            elif (stated and node.kind in FORMULAS) or (node.kind == "chain" and self._is_among_notes(node)):
                 line = self.reading.text.place(node.start, node.end).line
                 doubt = f"line {line} is prose, where a relation may be a condition; display it to claim it"
                 quiet = Setting(setting.binders, setting.premises, [doubt, *setting.doubts])
-                self.claims.claim(node, self._record(cued.math), quiet, quiet=True)
+                self.claims.claim(node, self._record(cued.math), quiet, quiet=not stated)
         if not cued.clauses and stated and cued.failure:
             math, text = cued.math, self.reading.text
             self.claims.unread(
