@@ -221,5 +221,15 @@ def test_a_comment_that_only_declares_leaves_an_imposed_display_a_hypothesis(rea
     assert (notes.steps, _hypotheses(notes)) == ([], ["a > 0"])
 
 
+def test_a_draft_does_not_declare_a_quantity_that_needs_a_definition(read):
+    patch = draft(read(r"The regret is $$R_T \le G \sqrt{T}.$$").document)
+    assert "Let $G" in patch
+    assert "Let $R" not in patch
+
+
+def test_a_bound_with_some_constant_is_in_doubt(declared):
+    assert declared(r"We get $$a \le c b,$$ where $c$ is some constant.").steps[0].doubts
+
+
 def _hypotheses(notes):
     return [text(item.formula) for item in notes.all(Hypothesis)]

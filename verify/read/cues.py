@@ -37,6 +37,7 @@ _RULES = word_set("update definition rule construction")
 _CHOOSING = word_set("with for choosing setting taking picking substituting plugging putting")
 _ASSUMING = word_set("assume assuming suppose supposing let")
 _RESUMING = word_set("then hence thus therefore so we show prove")
+_EXISTENTIAL = (("for", "some"), ("some", "constant"), ("universal", "constant"), ("absolute", "constant"))
 _NEW_CLAUSE = word_set("the this we gives yields")
 _BOUND = re.compile(
     r"(?:be|denote) (?:an?|the) (?P<side>upper |lower )?bound (?:on|for)(?: the (?:distance|quantity))?"
@@ -132,7 +133,7 @@ class Cues:
         """In annotated notes, "this lemma" may bring back hypotheses whose scope has ended."""
         words = (self._items[position - 1].text, self._items[position].text)
         recalls = words in (("this", "lemma"), ("this", "theorem")) and bool(self._scope.commented)
-        return words[1] in _HEDGING or words == ("for", "some") or recalls
+        return words[1] in _HEDGING or words in _EXISTENTIAL or recalls
 
     def _range(self, position: int) -> int:
         try:

@@ -27,12 +27,29 @@ def _sentence(variable: Term, positive: bool) -> str:
     return sentence.replace("\\in \\mathbb{R}$", "> 0$") if positive and sort.scalar else sentence
 
 
+def _subject(formula: Term) -> Term | None:
+    """The R of a step such as R_T ≤ √T, which says something only once R is defined."""
+    while formula.op in (Op.FORALL, Op.IMPLIES):
+        formula = formula.args[1]
+    if formula.op not in (Op.EQUAL, Op.AT_MOST, Op.BELOW, Op.AT_LEAST, Op.ABOVE):
+        return None
+    left, right = formula.args
+    name = left.args[0] if left.op is Op.APPLY else left
+    return name if name.op is Op.VARIABLE and left.sort.scalar and name not in right.free else None
+
+
 def sentences(document: Document) -> list[str]:
-    """A declaration for each inferred name that a step uses. A name with several sorts gets its first."""
+    """A declaration for each inferred name that a step uses. A name with several sorts gets its first.
+
+    A quantity that a step bounds gets none, nor does a set: declared with nothing more, either would let true steps
+    be refuted.
+    """
     statements = list(_flat(document.items))
     used = frozenset().union(*(item.formula.free for item in statements if isinstance(item, Step)))
     facts = [item.formula for item in statements if isinstance(item, Hypothesis)]
     positive = {fact.args[0] for fact in facts if fact.op is Op.ABOVE and fact.args[1].data == (0, 1)}
+    bounded = {name.name for item in statements if isinstance(item, Step) and (name := _subject(item.formula))}
+    used = frozenset(name for name in used if name.name not in bounded and name.sort.kind is not Kind.SET)
     found: dict[tuple[str, bool], str] = {}
     for item in statements:
         if isinstance(item, Declaration) and item.inferred and item.variable in used:
