@@ -17,7 +17,7 @@ def cases():
             yield pytest.param(label, body, id=f"{path.stem}/{name}")
 
 
-@pytest.mark.parametrize(("label", "body"), cases())
+@pytest.mark.parametrize(("label", "body"), list(cases()))
 def test_last_step_has_its_label_and_the_others_are_proved(label, body):
     *earlier, last = (step.verdict for step in check_text(body).steps)
     assert (earlier, last) == (["proved"] * len(earlier), label)

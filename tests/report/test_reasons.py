@@ -32,7 +32,7 @@ def test_a_completed_square_is_not_multiplied_out():
 
 
 def test_an_induction_has_its_base_and_step():
-    summary, reasons = explained(SEQUENCES + r"$$\sum_{t=1}^T \frac{1}{\sqrt{t}} \le 2\sqrt{T}$$")
+    summary, reasons = explained(SEQUENCES + r"$$\sum_{t=1}^T \frac{1}{t^3} \le 2 - \frac{1}{T}$$")
     assert summary.startswith("induction on T")
     for words in "base, n = 1", "step, from n to n + 1", "the induction hypothesis":
         assert words in reasons

@@ -73,6 +73,10 @@ class StepResult:
         """Searched for when first asked for."""
         return self.find_repairs()
 
+    def __repr__(self) -> str:
+        # The generated one would print every earlier step once for each path to it.
+        return f"<{self.verdict} {self.file}:{self.line} {self.text!r}>"
+
     @property
     def place(self) -> Place:
         return self.statement.place
@@ -108,7 +112,7 @@ class Error:
 
 @dataclass(eq=False)
 class DocumentResult:
-    document: Document
+    document: Document = field(repr=False)
     steps: list[StepResult]
     errors: list[Error] = field(default_factory=list)
 

@@ -1,5 +1,6 @@
 """The `verify` command. Each subcommand is one module, which imports its machinery only when it runs."""
 
+import gc
 import io
 import sys
 
@@ -37,4 +38,6 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Terms and theorems are many, long-lived and free of cycles, and frequent collection costs a sixth of a run.
+    gc.set_threshold(100_000, 50, 100)
     app(prog_name="verify")
