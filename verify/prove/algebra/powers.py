@@ -9,7 +9,8 @@ from verify.kernel import signs as s
 from verify.kernel.normal import canonical, normal
 from verify.prove.algebra.factoring import factors
 from verify.prove.algebra.rows import conclude, fact_row, signed, term_of
-from verify.prove.algebra.sign_search import has_sign, leaf, sign
+from verify.prove.algebra.short_facts import leaf
+from verify.prove.algebra.sign_search import has_sign, sign
 from verify.prove.context import GLANCE, Context, renamed
 from verify.prove.derived import by_contradiction, continued, denial, reflexive, symmetric, use
 from verify.terms import INTEGER, Op, Term

@@ -9,7 +9,7 @@ from verify.kernel import Theorem
 from verify.kernel.normal import normal
 from verify.kernel.polynomial import Polynomial
 from verify.prove.algebra.rows import Row, atoms_of, term_of
-from verify.prove.algebra.sign_search import rows_of
+from verify.prove.algebra.short_facts import rows_of
 from verify.prove.algebra.simplify import UNFOLDED, simplified, simplified_row
 from verify.prove.algebra.unfolding import unfoldings
 from verify.prove.context import DIRECT, GLANCE, Context
