@@ -11,7 +11,7 @@ from random import Random
 
 import sympy as sp
 
-from benchmarks.steps import options, our_time, print_heading, print_row, timed
+from benchmarks.steps import options, our_time, print_families, print_heading, timed
 
 DIMENSION = 3
 SCALARS = r"Let $p, q > 0$. "
@@ -125,13 +125,7 @@ def trial(family: Callable[[int, int], Identity], chance: Random) -> list[float]
 def main() -> None:
     chance, count = options(__doc__, 21)
     print_heading("SymPy `expand`", "SymPy `simplify`")
-    everything = []
-    for family in FAMILIES:
-        trial(family, chance)  # Imports are no part of either time.
-        trials = [trial(family, chance) for _ in range(count)]
-        print_row(family.__name__.replace("_", " ").capitalize(), trials)
-        everything += trials
-    print_row("All", everything)
+    print_families(FAMILIES, trial, chance, count)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from random import Random
 
 import numpy as np
 
-from benchmarks.steps import options, our_time, print_heading, print_row, timed
+from benchmarks.steps import options, our_time, print_families, print_heading, print_row, timed
 
 try:
     import z3
@@ -168,13 +168,7 @@ def bound_trial(chance: Random) -> list[float]:
 def main() -> None:
     chance, count = options(__doc__, 7)
     print_heading(f"z3, coordinates at d = {DIMENSION}", "z3, inner products as scalars")
-    everything = []
-    for family in FAMILIES:
-        trial(family, chance)  # Imports are no part of either time.
-        trials = [trial(family, chance) for _ in range(count)]
-        print_row(family.__name__.replace("_", " ").capitalize(), trials)
-        everything += trials
-    print_row("All", everything)
+    print_families(FAMILIES, trial, chance, count)
     print()
     print_heading(f"PEPit with SCS, T = {HORIZON}", f"PEPit with Clarabel, T = {HORIZON}")
     print_row("Regret of projected OGD", [bound_trial(chance) for _ in range(min(count, BOUND_REPEATS))])

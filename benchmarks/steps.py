@@ -52,3 +52,13 @@ def print_row(name: str, trials: Sequence[Sequence[float]]) -> None:
     shared = [(ours, min(theirs)) for ours, *theirs in trials if min(theirs) < inf]
     ratio = f"{median(best for _, best in shared) / median(ours for ours, _ in shared):.2f}" if shared else "—"
     print("| " + " | ".join([name, *cells, ratio]) + " |", flush=True)
+
+
+def print_families(families: Sequence[Callable], trial: Callable[..., list[float]], chance: Random, count: int) -> None:
+    everything = []
+    for family in families:
+        trial(family, chance)  # Imports are no part of any time.
+        trials = [trial(family, chance) for _ in range(count)]
+        print_row(family.__name__.replace("_", " ").capitalize(), trials)
+        everything += trials
+    print_row("All", everything)
