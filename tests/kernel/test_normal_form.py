@@ -12,7 +12,9 @@ from verify import kernel as k
 from verify.evaluate import Undefined, Unsettled, allowance
 from verify.evaluate.numbers import has_sign
 from verify.kernel.defined import conditions
+from verify.kernel.normal import normal
 from verify.kernel.signs import ANY, sign_of
+from verify.terms import REAL, Op
 from verify.terms import build as b
 
 FEATURES = [(), ("exp",), ("vectors", "matrices"), ("sums",), ("exp", "vectors", "matrices", "sums")]
@@ -46,3 +48,12 @@ def compare(random, features):
 @given(seed=st.integers(0, 2**32))
 def test_normal_form_conditions_and_sign_agree_with_evaluation(features, seed):
     compare(Random(seed), features)
+
+
+def test_a_logarithm_whose_argument_collapses_to_one_exponential():
+    x, y = (b.variable(name, REAL) for name in "xy")
+    half = b.make(Op.EXP, b.multiply(b.HALF, y))
+    bracket = b.shifted(half, -1)
+    # x(1 + 1/(h − 1)) is xh/(h − 1).
+    term = b.make(Op.LOG, b.multiply(x, b.add(b.ONE, b.divide(b.ONE, bracket))))
+    assert normal(term) == normal(b.make(Op.LOG, b.divide(b.multiply(x, half), bracket)))

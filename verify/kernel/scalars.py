@@ -54,7 +54,8 @@ def _factored(polynomial: Polynomial) -> tuple[fmpq, Monomial]:
         [(monomial, coefficient)] = polynomial.items()
         return coefficient, monomial
     coefficient, common, rest = p.factor_out(polynomial)
-    return coefficient, p.times(common, _bracket(rest))
+    # Taking out a common factor can multiply out a bracket, after which the rest may be a single monomial.
+    return coefficient, p.times(common, next(iter(rest)) if len(rest) == 1 else _bracket(rest))
 
 
 def _primes(value: fmpq) -> Monomial:

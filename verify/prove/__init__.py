@@ -77,6 +77,7 @@ class Prover:
             try:
                 if theorem := self._context.prove(goal, stage.effort):
                     return theorem
-            except (OutOfBudget, RecursionError, k.TooLarge, k.Rejected, SortError):
+            except (OutOfBudget, RecursionError, ArithmeticError, LookupError, ValueError):
+                # Whatever goes wrong in a search may cost this step its proof, but not the other steps theirs.
                 continue
         return None
