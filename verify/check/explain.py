@@ -12,6 +12,7 @@ from verify.check.explain_lines import ALGEBRA, COUNTER, Line, argument, brief, 
 from verify.check.results import Reason
 from verify.kernel import Theorem, TooLarge
 from verify.kernel.certificate import premises
+from verify.kernel.claims import core
 from verify.terms import INTEGER, RELATIONS, Op, Term
 from verify.terms import build as b
 from verify.terms.printing import text
@@ -58,12 +59,6 @@ def summary(theorem: Theorem, labels: Labels) -> str:
     more = len(phrases) - _MOST_IN_A_SUMMARY
     line = "; ".join([*phrases[:_MOST_IN_A_SUMMARY], f"and {more} more"] if more > 1 else phrases)
     return line.replace(COUNTER, "n")
-
-
-def _conclusion(formula: Term) -> Term:
-    while formula.op in (Op.FORALL, Op.IMPLIES):
-        formula = formula.args[1]
-    return formula
 
 
 class Explainer:
@@ -149,7 +144,7 @@ class Explainer:
         formula = premise.conclusion
         if formula.op in RELATIONS and all(side.sort is INTEGER or not side.args for side in formula.args):
             return True
-        if formula.op in RELATIONS or (formula.op is Op.FORALL and _conclusion(formula).op in RELATIONS):
+        if formula.op in RELATIONS or (formula.op is Op.FORALL and core(formula).op in RELATIONS):
             return not self.line(premise).because or b.ZERO in formula.args
         return not any(phrase.startswith("induction") for phrase in self.line(premise).gist)
 

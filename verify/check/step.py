@@ -14,7 +14,7 @@ from verify.check.repairs import repairs
 from verify.check.results import StepResult
 from verify.check.scope import Entry, Scope
 from verify.kernel import Theorem
-from verify.kernel.claims import finite
+from verify.kernel.claims import core, finite
 from verify.kernel.normal import normal
 from verify.library import Library
 from verify.prove import LIGHT, QUICK, STEADY, THOROUGH, Stage
@@ -217,7 +217,7 @@ class Judge:
             theorem = attempt.run(QUICK)
             if theorem and entry.assumed in theorem.hypotheses and isinstance(entry.statement, StepResult):
                 absurd = prove_from(b.FALSE, attempt.entries, self.library, QUICK)
-                if not absurd or set(_relation(entry.assumed).args) & set(_relation(claim).args):
+                if not absurd or set(core(entry.assumed).args) & set(core(claim).args):
                     return (entry.statement,)
         return ()
 
@@ -231,7 +231,7 @@ def _plainly_consistent(entries: list[Entry]) -> bool:
     placed = []
     for entry in entries:
         if isinstance(entry.statement, Hypothesis):
-            relation = _relation(entry.statement.formula)
+            relation = core(entry.statement.formula)
             simple = relation.op in (Op.ABOVE, Op.AT_LEAST, Op.MEMBER) and relation.args[1].op in (
                 Op.NUMBER,
                 Op.SIMPLEX,
@@ -242,9 +242,3 @@ def _plainly_consistent(entries: list[Entry]) -> bool:
                 return False
             placed.append(subject)
     return True
-
-
-def _relation(formula: Term) -> Term:
-    while formula.op in (Op.FORALL, Op.IMPLIES):
-        formula = formula.args[1]
-    return formula

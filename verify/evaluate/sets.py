@@ -28,9 +28,6 @@ class Region:
     def is_closed(self) -> bool:
         return True
 
-    def is_inhabited(self) -> bool:
-        return True
-
 
 @dataclass(frozen=True)
 class Simplex(Region):

@@ -94,6 +94,13 @@ def use(
         ready = next((theorem for theorem in given if same(theorem.conclusion, premise)), None)
         return ready or context.prove(premise, effort)
 
+    return use_showing(context, name, show, part, **values)
+
+
+def use_showing(
+    context: Context, name: str, show: Callable[[Term], Theorem | None], part: int = 0, /, **values: Term
+) -> Theorem | None:
+    """As `use`, for a caller that knows how to prove the premises."""
     fact = context.search.library.facts.get(name)
     for formula in fact.formulas if fact else ():
         clause = library_clauses(formula)[part]

@@ -12,8 +12,8 @@ from verify.kernel.polynomial import Polynomial
 from verify.prove.algebra.rows import term_of
 from verify.prove.algebra.sign_search import has_sign
 from verify.prove.context import DIRECT, GLANCE, Context
-from verify.prove.derived import use
-from verify.prove.games.strategies import cite, count, for_each_place, game_of, indices_in, linear_part, over_a_simplex
+from verify.prove.derived import use, use_showing
+from verify.prove.games.strategies import count, for_each_place, game_of, indices_in, linear_part, over_a_simplex
 from verify.prove.games.supports import written_value
 from verify.terms import Op, Term
 from verify.terms import build as b
@@ -135,7 +135,7 @@ def _best_pure(context: Context, term: Term) -> Theorem | None:
         return context.prove(premise, GLANCE)
 
     name = "the cheapest pure strategy" if term.op is Op.MINIMUM else "the best-paid pure strategy"
-    return _equated(term, cite(context, name, show, c=slope, r=rest, i=best))
+    return _equated(term, use_showing(context, name, show, c=slope, r=rest, i=best))
 
 
 def best_payoff(context: Context, term: Term) -> Theorem | None:

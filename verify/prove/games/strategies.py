@@ -9,10 +9,8 @@ from verify.kernel.arrays import reverse, sides
 from verify.kernel.normal import canonical, normal
 from verify.kernel.polynomial import Monomial, Polynomial
 from verify.prove.algebra.rows import term_of
-from verify.prove.clauses import library_clauses
 from verify.prove.context import GLANCE, Context, renamed
-from verify.prove.derived import use
-from verify.prove.matching import Binding, bind
+from verify.prove.derived import use, use_showing
 from verify.terms import INTEGER, Kind, Op, Term
 from verify.terms import build as b
 from verify.terms.binding import body_at, fresh, ordered, substitute, subterms
@@ -36,19 +34,6 @@ def over_a_simplex(term: Term) -> bool:
         return False
     point, _, within = term.args
     return within.op is Op.MEMBER and within.args[0] is point and within.args[1].op is Op.SIMPLEX
-
-
-def cite(context: Context, name: str, show: Show, **values: Term) -> Theorem | None:
-    """As `use`, for a library fact whose premises the caller knows how to prove."""
-    if (fact := context.search.library.facts.get(name)) is None:
-        return None
-    [clause] = library_clauses(fact.formula)
-    binding: Binding | None = {}
-    for variable in clause.shape.variables:
-        if binding is not None and variable.name in values:
-            binding = bind(variable, values[variable.name], binding)
-    theorem = None if binding is None else clause.instance(binding, show)
-    return theorem and context.vouch(theorem)
 
 
 def _one_of(context: Context, index: Term, size: int) -> Theorem | None:
@@ -141,7 +126,7 @@ def mixture(context: Context, weights: Sequence[Theorem], positive: Theorem) -> 
             return for_each_place(context, premise, lambda goal, at: from_gap(goal, total, weights[at], positive))
         return k.arithmetic(premise) if premise.op is Op.EQUAL else context.prove(premise, GLANCE)
 
-    return cite(context, "the simplex holds every distribution", show, p=point)
+    return use_showing(context, "the simplex holds every distribution", show, p=point)
 
 
 def _applied_to(monomial: Monomial, point: Term) -> Iterator[tuple[Monomial, list[Term], Term]]:

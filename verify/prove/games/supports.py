@@ -24,7 +24,8 @@ from verify.kernel.polynomial import Polynomial
 from verify.prove.algebra.rows import signed, term_of
 from verify.prove.algebra.sign_search import has_sign
 from verify.prove.context import DIRECT, GLANCE, Context
-from verify.prove.games.strategies import cite, count, for_each_place, from_gap, mixture
+from verify.prove.derived import use_showing
+from verify.prove.games.strategies import count, for_each_place, from_gap, mixture
 from verify.terms import Op, Term
 from verify.terms import build as b
 
@@ -161,7 +162,7 @@ def _certified(context: Context, matrix: Term, guess: _Guess) -> Theorem | None:
     value = b.divide(guess.value, guess.total)
     row, column = strategies[0].conclusion.args[0], strategies[1].conclusion.args[0]
     return context.settle(
-        cite(context, "strategies whose guarantees meet", show, A=matrix, v=value, p=row, q=column), GLANCE
+        use_showing(context, "strategies whose guarantees meet", show, A=matrix, v=value, p=row, q=column), GLANCE
     )
 
 
